@@ -1,0 +1,3 @@
+from dipre_spider.cli.main import main
+
+raise SystemExit(main())

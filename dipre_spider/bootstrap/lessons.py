@@ -1,0 +1,74 @@
+"""Choose a bounded sample of a site's sightings and pages to learn from. No choice depends on arrival order."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, KeysView, Sequence
+from itertools import islice, zip_longest
+
+from dipre_spider.bootstrap.archive import Ref
+from dipre_spider.extraction.documents import digest
+from dipre_spider.extraction.probe import Sighting
+from dipre_spider.extraction.reading import url_clues
+
+MAX_EXAMPLES = 14
+_MAX_PAGES = 24
+_MAX_BYTES = 4_000_000
+_OTHER_PAGES = 10
+_MAX_TUPLES = 5_000
+_CLOSE = 400  # characters between the values of one record in a list
+
+
+class Sightings:
+    """For each known tuple, the few pages of one site that are likeliest to hold its record."""
+
+    def __init__(self) -> None:
+        self._seen: dict[str, list[tuple[Sighting, Ref]]] = defaultdict(list)
+
+    def add(self, key: str, sighting: Sighting, ref: Ref) -> None:
+        if key in self._seen or len(self._seen) < _MAX_TUPLES:
+            seen = self._seen[key]
+            seen.append((sighting, ref))
+            if len(seen) > 20:
+                seen[:] = _best(seen, 4)
+
+    @property
+    def tuples(self) -> KeysView[str]:
+        return self._seen.keys()
+
+    def choose(self, keys: Iterable[str], seeds: Collection[str], skipped: Collection[int]) -> dict[str, list[Ref]]:
+        """Some of `keys`, each with its pages: the seeds, then by turns tuples from lists and from their own pages."""
+        usable = {key: left for key in keys if (left := [s for s in self._seen[key] if s[1].id not in skipped])}
+        ordered = sorted(usable, key=digest)
+        closest = sorted(ordered, key=lambda key: max(min(s.spread for s, _ in usable[key]), _CLOSE))
+        titled = [key for key in ordered if any(s.in_title for s, _ in usable[key])]
+        turns = [key for pair in zip_longest(closest, titled) for key in pair if key is not None]
+        chosen = list(islice(dict.fromkeys([*(key for key in ordered if key in seeds), *turns]), MAX_EXAMPLES))
+        ranked = {key: list(dict.fromkeys(ref for _, ref in _best(usable[key], 3))) for key in chosen}
+        pages = _within_budget(ref for refs in zip_longest(*ranked.values()) for ref in refs if ref is not None)
+        return {key: kept for key in sorted(chosen) if (kept := [ref for ref in ranked[key] if ref in pages])}
+
+
+def _best(seen: Sequence[tuple[Sighting, Ref]], count: int) -> list[tuple[Sighting, Ref]]:
+    """By turns, pages that name the tuple in their title, and pages where its values stand closest."""
+    closest = sorted(seen, key=lambda item: (item[0].spread, item[1]))
+    titled = [item for item in closest if item[0].in_title][:2]
+    return list(dict.fromkeys(item for pair in zip_longest(titled, closest[:count]) for item in pair if item))
+
+
+def _within_budget(refs: Iterable[Ref]) -> set[Ref]:
+    kept: set[Ref] = set()
+    for ref in refs:
+        if len(kept) < 3 or (len(kept) < _MAX_PAGES and sum(other.size for other in kept) < _MAX_BYTES):
+            kept.add(ref)
+    return kept
+
+
+def with_neighbours(sample: Iterable[Ref], site: Sequence[Ref]) -> list[Ref]:
+    """The sample, and a few pages with like URLs, which show what else a pattern must cope with."""
+    pages = sorted(set(sample))
+    homes = [url_clues(ref.url) for ref in pages]
+    others = [ref for ref in site[:400] if ref not in pages]
+    others.sort(key=lambda ref: min(len(url_clues(ref.url) ^ home) for home in homes))
+    for ref in others[:_OTHER_PAGES]:
+        if sum(page.size for page in pages) + ref.size < _MAX_BYTES:
+            pages.append(ref)
+    return pages

@@ -1,0 +1,243 @@
+"""DIPRE's loop: find known tuples, learn patterns, read new tuples, and again until nothing is new."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from heapq import nsmallest
+
+from dipre_spider.bootstrap.archive import Archive, Ref
+from dipre_spider.bootstrap.lessons import Sightings, with_neighbours
+from dipre_spider.bootstrap.tasks import Learn, Look, Read
+from dipre_spider.extraction.confidence import HIGHEST, THRESHOLD, Agreement, Known, row_confidences
+from dipre_spider.extraction.documents import digest
+from dipre_spider.extraction.folding import row_key, split_key
+from dipre_spider.extraction.meanings import FieldType
+from dipre_spider.extraction.patterns import Pattern, Values
+from dipre_spider.extraction.reading import Row
+from dipre_spider.extraction.schema import Schema
+from dipre_spider.extraction.scope import binding_clues
+from dipre_spider.extraction.shapes import is_cut_short
+
+MAX_TEACHERS = 100_000  # new tuples looked for in one round
+_WELL_TAUGHT = 5
+
+
+@dataclass(frozen=True)
+class Teaching:
+    """All that the user has said: the rows to start from, and verdicts on rows and patterns."""
+
+    schema: Schema
+    seeds: Sequence[Values]
+    rejected: Collection[str] = ()
+    verdicts: Mapping[str, bool] = field(default_factory=dict)  # by a pattern's fingerprint
+    accepted: Sequence[tuple[Values, str]] = ()  # among the seeds, those that are rows even if no page shows them
+
+    @property
+    def keyed_seeds(self) -> dict[str, Values]:
+        keyed = {row_key(seed): seed for seed in sorted(self.seeds, reverse=True)}
+        return {key: keyed[key] for key in sorted(keyed) if key not in self.rejected}
+
+    @property
+    def first_look(self) -> Look:
+        return Look(tuple(self.keyed_seeds.values()), self.schema.literal)
+
+
+@dataclass
+class Learned:
+    """A pattern, what taught it, and all it read. `sample` holds the pages it was learned from."""
+
+    pattern: Pattern
+    round: int
+    agreement: Agreement
+    teachers: list[str]
+    sample: list[Ref]
+    pages: dict[Ref, list[Row]]
+    regexes: Sequence[tuple[int, FieldType]]
+    primary: bool = True
+
+    def accepts(self, ref: Ref) -> bool:
+        return any(confidence >= THRESHOLD for _, confidence in self.rows(ref))
+
+    def rows(self, ref: Ref) -> Iterator[tuple[Row, float]]:
+        rows = self.pages.get(ref, [])
+        for row, confidence in zip(rows, row_confidences(self.pattern, rows), strict=True):
+            # A side list's shortened titles are no new rows.
+            restated = not self.primary and (row.key in self.agreement.variants or any(map(is_cut_short, row.values)))
+            admitted = all(regex.admits(row.values[f]) for f, regex in self.regexes)
+            yield row, confidence / 2 if restated or not admitted else confidence
+
+
+@dataclass
+class Site:
+    name: str
+    refs: Sequence[Ref]
+    sightings: Sightings = field(default_factory=Sightings)
+    learned: list[Learned] = field(default_factory=list)
+    tried: set[str] = field(default_factory=set)  # tuples that have been examples here
+    read: set[int] = field(default_factory=set)  # pages that gave a complete, accepted row
+    rows: dict[str, Values] = field(default_factory=dict)  # the accepted ones
+
+    @property
+    def accepted(self) -> list[Learned]:
+        return [learned for learned in self.learned if learned.pattern.confidence >= THRESHOLD]
+
+    @property
+    def thinly_taught(self) -> bool:
+        return 0 < max((len(learned.agreement.agreed) for learned in self.accepted), default=0) < _WELL_TAUGHT
+
+    def take(self, learned: Learned, rejected: Collection[str]) -> None:
+        self.learned.append(learned)
+        for ref in learned.pages:
+            for row, confidence in learned.rows(ref):
+                if confidence >= THRESHOLD and row.key not in rejected:
+                    if learned.pattern.is_complete(row.values):
+                        self.read.add(ref.id)
+                    values = learned.pattern.with_units(row.values)
+                    self.rows.setdefault(row.key if values is row.values else row_key(values), values)
+
+
+@dataclass
+class _Attempt:
+    """A lesson for one site. If `afresh`, its patterns would replace the site's earlier ones."""
+
+    site: Site
+    examples: dict[str, list[Ref]]
+    pages: list[Ref]
+    afresh: bool
+
+
+def run_rounds(teaching: Teaching, pages: Mapping[str, Sequence[Ref]], archive: Archive) -> list[Site]:
+    """Learn all that can be learned from `pages`, which are given by site."""
+    return _Rounds(teaching, pages, archive).run()
+
+
+class _Rounds:
+    def __init__(self, teaching: Teaching, pages: Mapping[str, Sequence[Ref]], archive: Archive) -> None:
+        self.teaching, self.schema, self.archive = teaching, teaching.schema, archive
+        self.sites = [Site(name, sorted(pages[name])) for name in sorted(pages)]
+        self.seeds = teaching.keyed_seeds
+        self.known = dict(self.seeds)
+        self.round = 0
+
+    def run(self) -> list[Site]:
+        fresh = dict(self.seeds)
+        sought = set(fresh)
+        while fresh:
+            self.round += 1
+            self._look_for(fresh)
+            for _ in range(2):  # chance sightings may have crowded out the real ones, so try a second sample
+                self._learn([attempt for site in self.sites if (attempt := self._plan(site))])
+            self.known = {}
+            for rows in [*(site.rows for site in reversed(self.sites)), self.seeds]:
+                self.known.update(rows)
+            new = [key for key, values in self.known.items() if key not in sought and self._can_teach(values)]
+            sought.update(new)
+            fresh = {key: self.known[key] for key in sorted(nsmallest(MAX_TEACHERS, new, key=digest))}
+        return self.sites
+
+    def _can_teach(self, values: Values) -> bool:
+        filled = all(values[f] for f in self.schema.literal) and sum(map(bool, values)) >= min(2, len(values))
+        return filled and not any(map(is_cut_short, values))
+
+    def _look_for(self, fresh: dict[str, Values]) -> None:
+        keys, owners = list(fresh), dict[Ref, Site]()
+        for site in self.sites:
+            again = site.thinly_taught and any(len(other.rows) for other in self.sites if other is not site)
+            owners.update((ref, site) for ref in site.refs if again or ref.id not in site.read)
+        for ref, sightings in self.archive.look(Look(tuple(fresh.values()), self.schema.literal), list(owners)):
+            for sighting in sightings:
+                owners[ref].sightings.add(keys[sighting.known], sighting, ref)
+
+    def _plan(self, site: Site) -> _Attempt | None:
+        seen = [key for key in site.sightings.tuples if key in self.known]
+        foreign = [key for key in seen if key in self.seeds or self._is_known_elsewhere(key, site)]
+        afresh = site.thinly_taught and len(set(foreign) - site.tried) >= 3
+        if afresh:
+            examples = site.sightings.choose(foreign, self.seeds, ())
+        elif set(seen) <= site.tried:
+            return None
+        else:  # a lone earlier example may find a partner now
+            wanted = [key for key in seen if key not in site.tried or (len(site.tried) < 6 and not site.accepted)]
+            examples = site.sightings.choose(wanted, self.seeds, site.read)
+        if len(examples) < 2:
+            return None
+        site.tried.update(foreign if afresh else examples)
+        others = site.refs if afresh else [ref for ref in site.refs if ref.id not in site.read]
+        return _Attempt(
+            site, examples, with_neighbours((r for refs in examples.values() for r in refs), others), afresh
+        )
+
+    def _is_known_elsewhere(self, key: str, site: Site) -> bool:
+        return any(key in other.rows for other in self.sites if other is not site)
+
+    def _lesson(self, attempt: _Attempt) -> tuple[Learn, list[Ref]]:
+        examples = tuple(self.known[key] for key in attempt.examples)
+        shown_on = tuple(tuple(map(attempt.pages.index, refs)) for refs in attempt.examples.values())
+        return Learn(attempt.site.name, self.schema, examples, shown_on), attempt.pages
+
+    def _learn(self, attempts: list[_Attempt]) -> None:
+        known = Known(self.known, self.schema)
+        for attempt, patterns in zip(attempts, self.archive.learn(list(map(self._lesson, attempts))), strict=True):
+            site = attempt.site
+            had = {learned.pattern.fingerprint for learned in site.learned if not attempt.afresh}
+            patterns = list({p.fingerprint: p for p in patterns if p.fingerprint not in had}.values())
+            if not patterns:
+                continue
+            read = list(self.archive.read(Read(tuple(patterns)), site.refs))
+            found = [{ref: rows[n] for ref, rows in read if rows[n]} for n in range(len(patterns))]
+            results = [self._verify(attempt, *pair, known) for pair in zip(patterns, found, strict=True)]
+            # The site's first layout is its surest, not the one with most examples: that may be a side list.
+            first, *later = sorted(
+                results, key=lambda learned: (-round(learned.pattern.confidence, 1), _is_list(learned))
+            )
+            if attempt.afresh:
+                if first.pattern.confidence < max(THRESHOLD, site.accepted[0].pattern.confidence - 0.1):
+                    continue
+                site.learned, site.read, site.rows = [], set(), {}
+            self._admit(site, first)
+            for learned in later:
+                wider = Known(site.rows | self.known, self.schema)
+                self._admit(site, self._verify(attempt, learned.pattern, learned.pages, wider))
+
+    def _verify(self, attempt: _Attempt, pattern: Pattern, pages: dict[Ref, list[Row]], known: Known) -> Learned:
+        """Run over the whole site, how far does the pattern reach, and how well does it agree with what is known?"""
+        agreement = known.compare(pattern, (row for rows in pages.values() for row in rows))
+        verdict = self.teaching.verdicts.get(pattern.fingerprint)
+        if verdict is None:
+            by_url = {ref.url: rows for ref, rows in pages.items()}
+            pattern = replace(pattern, binding=binding_clues(pattern, by_url, agreement.rows), confidence=1.0)
+        regexes = [(f, kind) for f, kind in enumerate(self.schema.types) if kind.regex]
+        learned = Learned(pattern, self.round, agreement, [], attempt.pages, pages, regexes)
+        if verdict is None:
+            inside = [row for ref in pages for row, confidence in learned.rows(ref) if confidence >= THRESHOLD]
+            learned.agreement = known.compare(pattern, inside)
+            rejections = len({row.key for row in inside if row.key in self.teaching.rejected})
+            confidence = learned.agreement.confidence(rejections, len(inside))
+        else:
+            confidence = HIGHEST * verdict
+        learned.pattern = replace(pattern, confidence=confidence)
+        learned.teachers = [key for key in attempt.examples if key in agreement.agreed]
+        return learned
+
+    def _admit(self, site: Site, learned: Learned) -> None:
+        agreed = learned.agreement.agreed
+        new_seeds = (agreed & self.seeds.keys()).difference(*(other.agreement.agreed for other in site.accepted))
+        learned.primary = bool(new_seeds) or not any(ref.current and ref.id in site.read for ref in site.refs)
+        if not new_seeds and learned.pattern.fingerprint not in self.teaching.verdicts and _may_be_chance(learned):
+            learned.pattern = replace(learned.pattern, confidence=min(learned.pattern.confidence, 0.5))
+        if len(agreed) >= 2:
+            site.take(learned, self.teaching.rejected)
+
+
+def _is_list(learned: Learned) -> bool:
+    return learned.pattern.anchor is not None
+
+
+def _may_be_chance(learned: Learned) -> bool:
+    """A pattern that shows no seed first needs more to speak for it, and a site's later layout more still."""
+    agreed, shown = learned.agreement.agreed, learned.pattern.shown
+    columns = list(zip(*map(split_key, agreed), strict=False))
+    if not agreed or any(len(set(columns[f]) - {""}) == 1 for f in shown):  # "integer" stands beside many a word
+        return True
+    if len(shown) == 1:  # lone values turn up in all kinds of lists
+        return len(agreed) < max(3, len({row.key for rows in learned.pages.values() for row in rows}) // 10)
+    return not learned.primary and (len(agreed) < 3 or len(learned.agreement.contradicted) > 0.15 * len(agreed))

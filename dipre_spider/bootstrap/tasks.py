@@ -1,0 +1,64 @@
+"""What the rounds ask of a worker. Each task is a frozen value, so its result can be remembered."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from dipre_spider.extraction.documents import Document
+from dipre_spider.extraction.learning import Lesson, learn
+from dipre_spider.extraction.occurrences import Occurrence, find_occurrences
+from dipre_spider.extraction.page import Page
+from dipre_spider.extraction.patterns import Pattern, Values
+from dipre_spider.extraction.probe import Probe, Sighting
+from dipre_spider.extraction.reading import Row, read_page
+from dipre_spider.extraction.schema import Schema
+
+
+@dataclass(frozen=True)
+class Look:
+    """Which known tuples may stand on a page?"""
+
+    known: tuple[Values, ...]
+    needed: tuple[int, ...]
+
+    @cached_property
+    def probe(self) -> Probe:
+        return Probe(self.known, self.needed)
+
+    def __call__(self, document: Document) -> list[Sighting]:
+        return self.probe.look(document.tree())
+
+
+@dataclass(frozen=True)
+class Learn:
+    """Which patterns do these pages teach? `shown_on` gives each example's pages, by their index."""
+
+    site: str
+    schema: Schema
+    examples: tuple[Values, ...]
+    shown_on: tuple[tuple[int, ...], ...]
+
+    def __call__(self, documents: Sequence[Document]) -> list[Pattern]:
+        pages = [Page(document.url, document.tree()) for document in documents]
+        shown_on = {example: [pages[n] for n in numbers] for example, numbers in enumerate(self.shown_on)}
+        return learn(Lesson(self.site, self.schema, self.examples, shown_on, pages))
+
+
+@dataclass(frozen=True)
+class Read:
+    """Which rows does each pattern read on a page?"""
+
+    patterns: tuple[Pattern, ...]
+
+    def __call__(self, document: Document) -> list[list[Row]]:
+        page = Page(document.url, document.tree(), with_json=any(pattern.uses_json for pattern in self.patterns))
+        try:
+            return [read_page(page, pattern) for pattern in self.patterns]
+        finally:
+            page.close()
+
+
+def quote(job: tuple[Document, Pattern, set[Values]]) -> list[Occurrence]:
+    """The text around some rows that a pattern read on a page."""
+    document, pattern, wanted = job
+    return find_occurrences(Page(document.url, document.tree(), with_json=pattern.uses_json), pattern, wanted)

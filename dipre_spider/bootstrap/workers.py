@@ -1,0 +1,174 @@
+"""Worker processes for parsing and learning. They take bytes and return values.
+
+The standard pool breaks as a whole when one worker dies, has no deadline for a task, and leaves
+its workers behind after `kill -9`. Here each thread owns one process and replaces it at need.
+"""
+
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from time import sleep
+from typing import Any, TypeVar
+
+In = TypeVar("In")
+Out = TypeVar("Out")
+
+DEADLINE = 300  # seconds for one input
+_KEPT_TASKS = 4
+_MAX_WORKERS = 8
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Stands in for the result of an input that raised, overran or killed its worker."""
+
+    cause: str
+
+
+class InterruptedWorkError(Exception):
+    """The pool was closed while work was waiting."""
+
+
+def usable_cores() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, _MAX_WORKERS)
+
+
+def attempt(task: Callable[[In], Out], item: In) -> Out | Failure:
+    try:
+        return task(item)
+    except Exception as error:  # noqa: BLE001 - one bad page must not end the run
+        return Failure(str(error) if isinstance(error, ValueError) else f"{type(error).__name__}: {error}")
+
+
+class _Worker:
+    def __init__(self) -> None:
+        program = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve({os.getpid()})"
+        # A session of its own keeps the terminal's Ctrl-C away from the worker.
+        self.process = subprocess.Popen(
+            [sys.executable, "-c", program, *sys.path],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            start_new_session=True,
+        )
+        self._tasks: deque[object] = deque(maxlen=_KEPT_TASKS)
+
+    def run(self, task: Callable[[In], Out], items: Sequence[In]) -> list[Out | Failure]:
+        """A task may be large and slow to set up, so the worker keeps the last few."""
+        assert self.process.stdin and self.process.stdout
+        kept = next((n for n, other in enumerate(self._tasks) if other is task), None)
+        if kept is None:
+            self._tasks.append(task)
+        self.process.stdin.write(pickle.dumps((task if kept is None else kept, items), pickle.HIGHEST_PROTOCOL))
+        self.process.stdin.flush()
+        results: list[Out | Failure] = pickle.load(self.process.stdout)
+        return results
+
+    def stop(self) -> None:
+        self.process.kill()
+        self.process.wait()
+
+    def discard(self) -> None:
+        self.stop()
+        for pipe in (self.process.stdin, self.process.stdout):
+            with suppress(OSError):
+                assert pipe
+                pipe.close()
+
+
+class Workers:
+    """A pool of processes. With `count` 0, tasks run in the calling thread."""
+
+    def __init__(self, count: int) -> None:
+        self.count = count
+        self._idle = deque(_Worker() for _ in range(count))
+        self._all = set(self._idle)
+        self._threads = ThreadPoolExecutor(max(count, 1), thread_name_prefix="worker")
+        self._closed = False
+
+    def __enter__(self) -> "Workers":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def submit(self, task: Callable[[In], Out], items: Sequence[In]) -> Future[list[Out | Failure]]:
+        if self._closed:
+            raise InterruptedWorkError
+        return self._threads.submit(self._run, task, items)
+
+    def map(self, jobs: Iterable[tuple[Callable[[In], Out], Sequence[In]]]) -> Iterator[list[Out | Failure]]:
+        """Each job's results, in order. Only a few jobs are taken ahead, so memory stays flat."""
+        waiting: deque[Future[list[Out | Failure]]] = deque()
+        for task, items in jobs:
+            if not self.count:
+                yield [attempt(task, item) for item in items]
+                continue
+            waiting.append(self.submit(task, items))
+            if len(waiting) > 2 * self.count:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+
+    def _run(self, task: Callable[[In], Out], items: Sequence[In], tries: int = 3) -> list[Out | Failure]:
+        if self._closed:
+            raise InterruptedWorkError
+        worker = self._idle.popleft()
+        try:
+            return worker.run(task, items)
+        except (EOFError, OSError, pickle.UnpicklingError):
+            worker.discard()
+            overran = worker.process.returncode == -getattr(signal, "SIGALRM", 0)
+            if self._closed:
+                raise InterruptedWorkError from None
+            self._all.discard(worker)
+            self._all.add(worker := _Worker())
+        finally:
+            self._idle.append(worker)
+        # Either something killed the worker, or an input did. Alone, each input shows which.
+        if len(items) == 1 and (overran or tries == 1):
+            return [Failure(f"took over {DEADLINE} s" if overran else "crashed the parser")]
+        return [result for item in items for result in self._run(task, [item], tries - (len(items) == 1))]
+
+    def close(self) -> None:
+        self._closed = True
+        for worker in list(self._all):
+            worker.stop()
+        self._threads.shutdown()
+        for worker in self._all:
+            worker.discard()
+
+
+def serve(parent: int) -> None:
+    """The loop of a worker process."""
+
+    def watch_parent() -> None:
+        while os.getppid() == parent:
+            sleep(0.2)
+        os._exit(1)
+
+    threading.Thread(target=watch_parent, daemon=True).start()
+    requests, replies, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
+    tasks: deque[Callable[[Any], Any]] = deque(maxlen=_KEPT_TASKS)
+    alarm = getattr(signal, "alarm", lambda _: 0)  # its default action ends the process even inside the parser
+    with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
+        while True:
+            task, items = pickle.load(requests)
+            if not isinstance(task, int):
+                tasks.append(task)
+            results = []
+            for item in items:
+                alarm(DEADLINE)
+                results.append(attempt(tasks[task] if isinstance(task, int) else task, item))
+            alarm(0)
+            replies.write(pickle.dumps(results, pickle.HIGHEST_PROTOCOL))
+            replies.flush()
+    os._exit(0)

@@ -1,0 +1,1 @@
+"""The `dipre` command. Presentation only: the work is in `operations`."""

@@ -1,0 +1,44 @@
+"""`scrapy crawl`, with its arguments checked first: Scrapy itself would answer a mistake with a traceback."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+from scrapy.commands import crawl
+
+from dipre_spider.errors import DipreError
+
+
+class Command(crawl.Command):
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        super().process_options(args, opts)
+        assert self.settings is not None
+        if self.settings["LOG_LEVEL"] != "DEBUG":  # Scrapy's account of its own parts would bury ours
+            self.settings.set(
+                "LOG_LEVELS", {"scrapy": "ERROR", "twisted": "ERROR", **self.settings.getdict("LOG_LEVELS")}, "cmdline"
+            )
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        if args == ["dipre"]:
+            from dipre_spider.crawl.session import Setup
+
+            assert self.settings is not None
+            try:
+                for name in self.settings.getdict("FEEDS"):
+                    _check_feed(str(name))
+                opts.spargs = {"setup": Setup(opts.spargs, self.settings)}
+            except DipreError as error:
+                print(f"error: {error}", file=sys.stderr)
+                self.exitcode = 2
+                return
+        super().run(args, opts)
+
+
+def _check_feed(name: str) -> None:
+    """Find out before the crawl, not after it."""
+    if ":" not in name and "%" not in name:
+        path = Path(name).absolute()
+        folder = next(parent for parent in path.parents if parent.exists())
+        if path.is_dir() or not folder.is_dir() or not os.access(folder, os.W_OK):
+            raise DipreError(f"Cannot write the feed {name}.")

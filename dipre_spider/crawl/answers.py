@@ -1,0 +1,44 @@
+"""Reading a server's answer, or its lack."""
+
+import re
+import time
+from email.utils import parsedate_to_datetime
+
+from scrapy import exceptions
+from scrapy.http import Response
+
+_CAUSES: list[tuple[type[BaseException], str]] = [
+    (exceptions.DownloadTimeoutError, "timed out"),
+    (exceptions.CannotResolveHostError, "host not found"),
+    (exceptions.DownloadConnectionRefusedError, "connection refused"),
+    (exceptions.ResponseDataLossError, "body cut short"),
+    (exceptions.DecompressionError, "body cannot be decompressed"),
+]
+
+
+def header(response: Response, name: str) -> str:
+    value = response.headers.get(name)
+    return value.decode("latin-1").replace("\0", "").strip() if value else ""
+
+
+def retry_after(response: Response) -> float | None:
+    value = header(response, "Retry-After")
+    try:
+        return float(value) if value.isdecimal() else max(parsedate_to_datetime(value).timestamp() - time.time(), 0)
+    except (ValueError, OverflowError):
+        return None
+
+
+def is_too_large(error: BaseException) -> bool:
+    cancelled = isinstance(error, exceptions.DownloadCancelledError | exceptions.IgnoreRequest)
+    return cancelled and re.search(r"max size|MAXSIZE", str(error)) is not None
+
+
+def describe_error(error: BaseException) -> str:
+    """A short cause. Libraries' own messages are left out, as they may quote a proxy's password."""
+    for kind, cause in _CAUSES:
+        if isinstance(error, kind):
+            return cause
+    if re.search(r"certificate|SSL|Verification", repr(error), re.I):
+        return "TLS failed: the certificate is not trusted, or the server speaks no https"
+    return "connection lost" if isinstance(error, exceptions.DownloadFailedError) else type(error).__name__

@@ -1,0 +1,61 @@
+"""The feed (-O) gets the table as it stands when the crawl ends. A failed run leaves an earlier file as it was."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import IO, Any
+
+from scrapy import Spider
+from scrapy.exporters import CsvItemExporter
+from scrapy.extensions.feedexport import FeedExporter, FileFeedStorage
+
+from dipre_spider.operations.outfiles import replacing, spreadsheet_safe
+
+
+class TableFeed(FeedExporter):
+    """Takes rows from `write` alone, so pages never reach it."""
+
+    _written = False
+
+    async def item_scraped(self, item: Any, spider: Spider) -> None:
+        pass
+
+    async def write(self, columns: Sequence[str], rows: Iterable[Mapping[str, Any]], spider: Spider) -> None:
+        for slot in self.slots:
+            slot.feed_options["fields"] = slot.feed_options["fields"] or (columns if slot.format == "csv" else None)
+        for row in rows:
+            await super().item_scraped(row, spider)
+        self._written = True
+
+    async def close_spider(self, spider: Spider) -> None:
+        if self._written:
+            await super().close_spider(spider)
+
+
+class AtomicFileStorage(FileFeedStorage):
+    """Writes beside the file, and takes its place only when whole."""
+
+    def open(self, spider: Spider) -> IO[bytes]:
+        self._stack = ExitStack()
+        if self.write_mode != "wb":
+            return super().open(spider)
+        return self._stack.enter_context(replacing(Path(self.path)))
+
+    def store(self, file: IO[bytes]) -> None:
+        self._stack.close()
+        file.close()
+
+
+class SpreadsheetSafeCsvExporter(CsvItemExporter):
+    """Starts a new file with a BOM, without which Excel misreads UTF-8, and always with its header."""
+
+    def start_exporting(self) -> None:
+        is_new = not self.stream.seekable() or not self.stream.tell()
+        if is_new and self.stream.seekable() and self.encoding == "utf-8":
+            self.stream.write("\ufeff")
+        if is_new and self.include_headers_line and self.fields_to_export:
+            self._write_headers_and_set_fields_to_export({})
+        self._headers_not_written = False
+
+    def _build_row(self, values: Iterable[Any]) -> Iterable[Any]:
+        return map(spreadsheet_safe, values)

@@ -1,0 +1,66 @@
+"""How a run begins: resume the queue, or queue the pages that are to be checked again."""
+
+from typing import NamedTuple
+
+from dipre_spider.bootstrap.workers import Failure, Workers
+from dipre_spider.crawl.discovery import Discovery
+from dipre_spider.crawl.intake import Fetched, TakeIn
+from dipre_spider.extraction.documents import unpack
+from dipre_spider.inputs.jobs import Job
+from dipre_spider.store import queue, relations, runs
+from dipre_spider.store.database import Connection, Database, batched
+from dipre_spider.store.queue import FAILED, FETCHED, MISSING, SKIPPED, Outcome
+
+
+class Opening(NamedTuple):
+    run_id: int
+    mode: str
+    rules_changed: bool
+
+
+def open_run(connection: Connection, job: Job, relation_id: int, discovery: Discovery) -> Opening:
+    stored = relations.lock(connection, relation_id)
+    starts = discovery.start_links()
+    if runs.live_crawls(connection, relation_id):
+        mode = "joining another run"
+    elif stored.rules_digest is None:
+        mode = "first crawl"
+    elif queue.is_unfinished(connection, relation_id):
+        mode = "resuming"
+        queue.requeue_states(connection, relation_id, FAILED)
+    else:
+        mode = {"all": "checking every page", "due": "checking what is due", "none": "checking nothing"}[job.refresh]
+        queue.requeue_states(connection, relation_id, FAILED, *[FETCHED, MISSING, SKIPPED] * (job.refresh == "all"))
+        if job.refresh != "none":
+            queue.requeue_due(connection, relation_id)
+            entries = [page.id for _, page in queue.start_pages(connection, relation_id, job.task.start_urls)]
+            queue.requeue_pages(
+                connection, relation_id, [*entries, *(queue.page_id(relation_id, s.url) for s in starts)]
+            )
+    queue.add_links(connection, relation_id, starts)
+    if stored.rules_digest is None:
+        relations.set_columns(connection, relation_id, rules_digest=discovery.digest)
+    changed = stored.rules_digest not in {None, discovery.digest}
+    return Opening(runs.begin(connection, relation_id, "crawl"), mode, changed)
+
+
+def relink(database: Database, relation_id: int, discovery: Discovery, workers: Workers) -> None:
+    """Read the stored pages' links under new rules. Asking the sites would only bring 304s."""
+    task = TakeIn(discovery.rules)
+    for ids in batched(database.read(queue.fetched_ids, relation_id), 200):
+        pages = database.read(queue.with_contents, ids)
+        fetched = [
+            Fetched(page.url, unpack(page.body), f"charset={page.encoding}", discovery.source_of(page).name, 0)
+            for page in pages
+        ]
+        intakes = (
+            intake for results in workers.map((task, part) for part in batched(fetched, 25)) for intake in results
+        )
+        outcomes = []
+        for page, intake in zip(pages, intakes, strict=True):
+            if not isinstance(intake, Failure):
+                outcomes.append(Outcome(page.id, 0, {}))
+                discovery.follow(page, intake, outcomes[-1])
+        database.write(queue.commit, relation_id, outcomes)
+    database.write(queue.requeue_states, relation_id, SKIPPED)
+    database.write(relations.set_columns, relation_id, rules_digest=discovery.digest)

@@ -1,0 +1,70 @@
+"""robots.txt as RFC 9309 has it."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from urllib.parse import urljoin
+
+from protego import Protego
+from scrapy.http import Response
+
+from dipre_spider.crawl.addresses import PrivateAddressError
+from dipre_spider.crawl.answers import describe_error, retry_after
+from dipre_spider.task import DAY
+from dipre_spider.urls import canonical
+
+_MAX_BYTES = 512 * 1024  # section 2.5 asks for at least 500 KiB
+_MAX_REDIRECTS = 5  # section 2.3.1.2
+_MAX_WAIT = 30.0
+
+
+class SiteClosedError(Exception):
+    """The site cannot be crawled in this run. The message says why."""
+
+
+@dataclass(frozen=True)
+class Robots:
+    rules: Protego | None = None
+    agent: str = ""
+    expires: float = field(default_factory=lambda: time.monotonic() + DAY)  # section 2.4
+
+    def allows(self, url: str) -> bool:
+        return self.rules is None or self.rules.can_fetch(url, self.agent)
+
+    @property
+    def delay(self) -> float:
+        return (self.rules and self.rules.crawl_delay(self.agent)) or 0.0
+
+
+async def fetch_robots(origin: str, agent: str, get: Callable[[str], Awaitable[Response]], retries: int) -> Robots:
+    """A 4xx allows everything (section 2.3.1.3). A 5xx or no answer allows nothing (2.3.1.4), so wait and ask again."""
+    for attempt in range(retries + 1):
+        wait = 0.5 * 2**attempt
+        try:
+            response = await follow_redirects(f"{origin}/robots.txt", get)
+        except PrivateAddressError as error:
+            raise SiteClosedError(str(error)) from None
+        except Exception as error:  # noqa: BLE001 - whatever went wrong, the file is out of reach
+            cause = describe_error(error)
+        else:
+            if 200 <= response.status < 300:
+                return Robots(Protego.parse(response.body[:_MAX_BYTES].decode("utf-8-sig", "replace")), agent)
+            if response.status < 500 and response.status != 429:
+                return Robots()
+            cause, wait = f"HTTP {response.status}", retry_after(response) or wait
+        if attempt == retries or wait > _MAX_WAIT:
+            break
+        await asyncio.sleep(wait)
+    raise SiteClosedError(f"robots.txt is out of reach ({cause})")
+
+
+async def follow_redirects(url: str, get: Callable[[str], Awaitable[Response]]) -> Response:
+    response = await get(url)
+    for _ in range(_MAX_REDIRECTS):
+        location = response.headers.get("Location") if 300 <= response.status < 400 else None
+        target = canonical(urljoin(response.url, location.decode(errors="replace"))) if location else None
+        if target is None:
+            break
+        response = await get(target)
+    return response

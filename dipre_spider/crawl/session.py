@@ -1,0 +1,160 @@
+"""One run of the crawl: builds its parts, opens the run, and settles the table at its end."""
+
+import asyncio
+import logging
+import signal
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
+from threading import current_thread, main_thread
+from typing import Any
+
+from scrapy.crawler import Crawler
+from scrapy.settings import BaseSettings
+
+from dipre_spider.bootstrap.settling import settle, teaching_of
+from dipre_spider.bootstrap.workers import InterruptedWorkError, Workers, usable_cores
+from dipre_spider.crawl.discovery import Discovery
+from dipre_spider.crawl.frontier import Frontier, Hooks
+from dipre_spider.crawl.limits import Tally
+from dipre_spider.crawl.opening import open_run, relink
+from dipre_spider.crawl.provisional import Provisional
+from dipre_spider.crawl.referee import Referee
+from dipre_spider.crawl.requests import Requests
+from dipre_spider.crawl.strategies import Strategy
+from dipre_spider.crawl.writer import Writer
+from dipre_spider.errors import DipreError
+from dipre_spider.inputs.jobs import Job, plan_job
+from dipre_spider.sample.server import serve_sample
+from dipre_spider.store import patterns, queue, relations, runs
+from dipre_spider.store.database import Connection, Database
+from dipre_spider.task import Source
+
+logger = logging.getLogger(__name__)
+
+_LEARNING_AFTER_CTRL_C = 5.0  # seconds
+
+
+@contextmanager
+def _noting_ctrl_c() -> Iterator[list[int]]:
+    """Once it is closing the spider, Scrapy lets Ctrl-C pass unheard."""
+    received: list[int] = []
+    numbers = (signal.SIGINT, signal.SIGTERM) if current_thread() is main_thread() else ()
+    earlier = {number: signal.signal(number, lambda number, _: received.append(number)) for number in numbers}
+    try:
+        yield received
+    finally:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
+
+
+class Setup:
+    """All that can be checked and stored before Scrapy starts, so that a mistake gives one clear message."""
+
+    def __init__(self, arguments: Mapping[str, Any], settings: BaseSettings) -> None:
+        url, folder = settings["DIPRE_DATABASE_URL"], settings["DIPRE_DATA_DIR"]
+        if "_job" in arguments and not (url or folder):  # Scrapyd names each job so
+            raise DipreError("Under Scrapyd, set DIPRE_DATABASE_URL or DIPRE_DATA_DIR.")
+        arguments = {name: value for name, value in arguments.items() if name not in {"_job", "_version"}}
+        with ExitStack() as resources:
+            self.workers = resources.enter_context(Workers(settings.getint("DIPRE_WORKERS") or usable_cores()))
+            self.database = resources.enter_context(Database(url, folder, settings.getfloat("DIPRE_DATABASE_PATIENCE")))
+            self.job = plan_job(arguments, self.database)
+            if self.job.is_sample:
+                self.job = self._sample(resources.enter_context(serve_sample()))
+            self.relation = self.database.write(relations.save, self.job.name, self.job.task)
+            self.resources = resources.pop_all()
+
+    def _sample(self, urls: list[str]) -> Job:
+        """The sample's ports differ from run to run, so it starts anew each time."""
+        if old := self.database.read(relations.find, relations.SAMPLE):
+            self.database.write(relations.remove, old)
+        return replace(self.job, task=replace(self.job.task, sources=(Source(start_urls=tuple(urls)),)))
+
+
+class Session:
+    def __init__(self, setup: Setup, crawler: Crawler, parse: Callable[..., Any], failed: Callable[..., Any]) -> None:
+        settings, task = crawler.settings, setup.job.task
+        self.setup, self.database, self.workers, self.relation = setup, setup.database, setup.workers, setup.relation
+        self.began = time.time()
+        self.error: BaseException | None = None
+        self.closing = self.settled = False
+        self.changes: dict[str, int] = {}
+        self.writer = Writer(self.database, self.relation.id)
+        self.discovery = Discovery(task, Strategy(), settings)
+        self.opening = self.database.write(open_run, setup.job, self.relation.id, self.discovery)
+        eager = self.discovery.strategy.focused or any(
+            settings.getfloat(f"CLOSESPIDER_{name}") for name in ("ITEMCOUNT", "PAGECOUNT_NO_ITEM", "TIMEOUT_NO_ITEM")
+        )
+        teaching = self.database.read(teaching_of, self.relation)
+        self.provisional = Provisional(
+            teaching, self.workers, self.database.read(patterns.trusted, self.relation.id), eager=eager
+        )
+        self.tally = Tally(settings, self.provisional)
+        requests = Requests(crawler, setup.job.credentials, parse, failed)
+        hooks = Hooks(
+            send=requests.send,
+            prepare=requests.robots,
+            turn_away=lambda visit: self.referee.turn_away(visit),
+            delay=lambda visit: self.discovery.source_of(visit.page).delay or 0.0,
+        )
+        by_level = self.discovery.limits_depth and task.strategy == "bfs"
+        focused = self.discovery.strategy.focused
+        self.frontier = Frontier(
+            self.writer, self.opening.run_id, self.tally, settings, hooks, focused=focused, by_level=by_level
+        )
+        self.referee: Referee = Referee(
+            self.frontier, requests, self.discovery, self.database.read(queue.redirects, self.relation.id)
+        )
+
+    async def crawl(self) -> str:
+        """Returns why the crawl ended."""
+        try:
+            if self.opening.rules_changed:
+                await asyncio.to_thread(relink, self.database, self.relation.id, self.discovery, self.workers)
+            reason = await self.frontier.run()
+            if reason == "finished" and self.setup.job.refresh == "due" and self.tally.counts["changed"]:
+                await self.writer.write(queue.requeue_lists, self.relation.id, self.began)
+                reason = await self.frontier.run()
+        except Exception as error:  # noqa: BLE001 - reported when the run closes
+            self.error, reason = error, "failed"
+        return reason
+
+    async def close(self, reason: str) -> None:
+        """Commit what is left, then learn from it."""
+        self.closing, self.frontier.reason = True, self.frontier.reason or reason
+        for chore in [*self.frontier.chores, *self.provisional.lessons]:
+            chore.cancel()
+        try:
+            await self.writer.drain()
+            self.error = self.error or self.frontier.failure
+            if self.error is None:
+                await self.writer.write(self._leave_sites)
+                await self._settle(patience=_LEARNING_AFTER_CTRL_C if reason == "shutdown" else None)
+            stats = {**self.tally.snapshot(), **{f"rows_{kind}": count for kind, count in self.changes.items()}}
+            await self.writer.write(runs.end, self.opening.run_id, "failed" if self.error else reason, stats)
+        except Exception as error:  # noqa: BLE001 - Scrapy would log it and exit 0
+            self.error = self.error or error
+
+    def _leave_sites(self, connection: Connection) -> None:
+        for site in self.frontier.every_site:
+            runs.note_site(connection, site.id, patience=site.patience)
+        runs.release(connection, self.opening.run_id)
+
+    async def _settle(self, patience: float | None) -> None:
+        name, run_id = self.relation.name, self.opening.run_id
+        learning = asyncio.ensure_future(asyncio.to_thread(settle, self.database, name, run_id, self.workers))
+        deadline = time.monotonic() + (patience or float("inf"))
+        with _noting_ctrl_c() as interrupted:
+            while (await asyncio.wait([learning], timeout=1))[1]:
+                if time.monotonic() > deadline or interrupted:
+                    await asyncio.to_thread(self.workers.close)
+                elif self.database.engine.name != "sqlite":  # there it would wait for the lock that publishing holds
+                    await self.writer.write(runs.beat, run_id, self.tally.snapshot())
+        with suppress(InterruptedWorkError):
+            self.changes, self.settled = learning.result(), True
+
+    def release(self) -> None:
+        self.writer.close()
+        self.setup.resources.close()

@@ -1,0 +1,1 @@
+"""DIPRE as pure functions and frozen values. Nothing here knows Scrapy or SQL."""

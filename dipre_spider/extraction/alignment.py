@@ -1,0 +1,176 @@
+"""Group the mentions of several examples that stand in the same kind of place."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from math import log1p
+
+from dipre_spider.extraction.clues import NEAR, POSITION_KINDS, Clue, all_clues, has_true_label
+from dipre_spider.extraction.cuts import Cut, propose_cuts
+from dipre_spider.extraction.folding import find_spans
+from dipre_spider.extraction.hits import Hit
+from dipre_spider.extraction.markup import JSON_TAG
+from dipre_spider.extraction.page import Unit, ancestors
+
+_SIMILAR = 0.4
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """One mention for each of several examples, all in like places. Keys number the examples."""
+
+    hits: dict[int, Hit]
+
+    @property
+    def first(self) -> Hit:
+        return next(iter(self.hits.values()))
+
+    @cached_property
+    def shared(self) -> frozenset[Clue]:
+        return frozenset.intersection(*(all_clues(hit.piece) for hit in self.hits.values()))
+
+    @cached_property
+    def names(self) -> frozenset[Clue]:
+        """The classes and ids that all the elements, or else all their parents, carry."""
+        own, parents = (frozenset(c for c in self.shared if c[::2] == ("name", level)) for level in (0, 1))
+        return own or parents
+
+    @cached_property
+    def depth(self) -> int:
+        """How many levels lie inside a record: up to the first at which the examples' positions differ."""
+        levels = {clue.level for clue in self.shared if clue.kind in {"nth", "nth_last"}}
+        return next((level for level in range(NEAR) if level not in levels), NEAR)
+
+    @cached_property
+    def true_label(self) -> bool:
+        labelled = any(clue.kind == "label" for clue in self.shared)
+        return labelled and all(has_true_label(hit.piece) for hit in self.hits.values())
+
+    @cached_property
+    def cuts(self) -> list[tuple[Cut, float]]:
+        return propose_cuts([(hit.piece.text, (hit.start, hit.end)) for hit in self.hits.values()])
+
+    @cached_property
+    def doubt(self) -> float:
+        """What a person sees on the page is trusted before its copies."""
+        piece = self.first.piece
+        if piece.unit.kind == "attribute":
+            return 0.05 if piece.unit.names[0] in {"title", "alt", "content"} else 0.07
+        hidden = piece.element.tag in {"title", "option", JSON_TAG}
+        return 0.06 * hidden + {"line": 0.003, "run": 0.005}.get(piece.unit.kind, 0.0)
+
+
+def reach(anchor: Hit, hit: Hit) -> int:
+    """How many levels out from the anchor's element one must go to take in `hit`."""
+    around = {node.mem_id for node in ancestors(hit.piece.element)}
+    return next(n for n, node in enumerate(ancestors(anchor.piece.element)) if node.mem_id in around)
+
+
+def _slack(hit: Hit) -> int:
+    text = hit.piece.text
+    return sum(map(str.isalnum, text[max(hit.start - 50, 0) : hit.start] + text[hit.end : hit.end + 50]))
+
+
+def _profile(hit: Hit, anchor: Hit | None) -> frozenset[object]:
+    """What two mentions are compared by. Context counts twice, as tags are plenty."""
+    text = hit.piece.text
+    left = re.findall(r"\w+|\S", text[max(hit.start - 20, 0) : hit.start])[-1:]
+    right = re.findall(r"\w+|\S", text[hit.end : hit.end + 20])[:1]
+    facts: list[object] = [("left", *left), ("right", *right)]
+    if anchor is not None:
+        facts.append(("reach", reach(anchor, hit)))
+    clues = [clue for clue in all_clues(hit.piece) if clue.kind != "within" and clue.kind not in POSITION_KINDS]
+    facts += [clue for clue in clues if clue.kind in {"label", "column", "path"} or clue[::2] == ("name", 0)]
+    positions = [clue for clue in all_clues(hit.piece) if clue.kind in {"nth", "part"}]
+    return frozenset([*clues, *positions, *((fact, n) for fact in facts for n in range(2))])
+
+
+def align(
+    found: Mapping[int, Sequence[Hit]], *, limit: int, needed: int, anchors: Mapping[int, Hit] | None = None
+) -> list[Alignment]:
+    """The best ways to line up the examples' mentions: most examples, least other text, nearest."""
+    anchors = anchors or {}
+    groups: dict[object, dict[int, list[Hit]]] = defaultdict(lambda: defaultdict(list))
+    for example, hits in found.items():
+        for hit in hits:
+            unit = hit.piece.unit
+            side = example in anchors and hit.spot >= anchors[example].spot
+            groups[hit.piece.element.tag, "run" if unit.kind == "run" else unit, side][example].append(hit)
+    needed = min(needed, len(found))
+    lineups = [
+        lineup
+        for group in groups.values()
+        if len(group) >= needed
+        for lineup in _line_up(group, anchors)
+        if len(lineup) >= needed
+    ]
+
+    def rank(alignment: Alignment) -> tuple[int, float]:
+        hits = alignment.hits
+        slack = sum(min(_slack(hit), 30) for hit in hits.values()) / len(hits)
+        distance = sum(reach(anchors[e], hit) for e, hit in hits.items() if e in anchors) / len(hits)
+        distance += sum(log1p(abs(anchors[e].spot[0] - h.spot[0])) for e, h in hits.items() if e in anchors) / len(hits)
+        return -len(hits), slack / 300 + distance / 30 + alignment.doubt - 0.002 * min(len(alignment.shared), 25)
+
+    distinct: dict[object, Alignment] = {}
+    for alignment in sorted((Alignment(_same_stops(lineup)) for lineup in lineups), key=rank):
+        # An element's only line is the same reading as the whole element.
+        key = frozenset((hit.piece.element.mem_id, hit.piece.text, hit.start) for hit in alignment.hits.values())
+        if len(alignment.hits) >= needed:
+            distinct.setdefault((key, alignment.first.piece.unit.visible or alignment.first.piece.unit), alignment)
+    kept: list[Alignment] = []
+    for option in islice(distinct.values(), 2 * limit):
+        # Beside whole pieces, parts of pieces serve only as second opinions, and are slow to weigh.
+        wholes = [other for other in kept if other.cuts[0][0].whole and len(other.hits) >= len(option.hits)]
+        if not (wholes and any(map(_slack, option.hits.values())) and len(kept) > len(wholes)) and option.cuts:
+            kept.append(option)
+    return kept[:limit]
+
+
+def _share_a_name(first: Hit, second: Hit) -> bool:
+    shared = all_clues(first.piece) & all_clues(second.piece)
+    return any(c[::2] == ("name", 0) or (c.kind == "label" and has_true_label(first.piece)) for c in shared)
+
+
+def _line_up(group: Mapping[int, list[Hit]], anchors: Mapping[int, Hit]) -> Iterator[dict[int, Hit]]:
+    profiles = {(e, hit): _profile(hit, anchors.get(e)) for e, hits in group.items() for hit in hits}
+    used: set[tuple[int, Hit]] = set()
+    for pivot, model in profiles.items():
+        if pivot in used:
+            continue
+        scored = {}
+        for example, hits in group.items():
+            shares = [len(model & profiles[example, hit]) / len(model | profiles[example, hit]) for hit in hits]
+            # Mentions come nearest first, and a neighbour's equal value may look just as alike.
+            best = next(n for n, share in enumerate(shares) if share >= max(shares) - 0.2 * bool(anchors))
+            if shares[best] >= _SIMILAR or _share_a_name(pivot[1], hits[best]):
+                scored[example] = shares[best], hits[best]
+        used.add(pivot)
+        yield {example: hit for example, (_, hit) in sorted(scored.items())}
+        # One stray mention would wipe out what the others share, so the closest are tried alone too.
+        closest = {example: hit for example, (share, hit) in sorted(scored.items()) if share >= 0.6}
+        if len(closest) < len(scored):
+            yield closest
+        used.update(closest.items())
+
+
+def _same_stops(hits: dict[int, Hit]) -> dict[int, Hit]:
+    """Read all runs with one set of stops: the tags that most of them stand between."""
+    if next(iter(hits.values())).piece.unit.kind != "run":
+        return hits
+    counts = Counter(name for hit in hits.values() for name in hit.piece.unit.names)
+    inside = {n.tag for hit in hits.values() for n in hit.piece.nodes if not _slack(hit)}
+    unit = Unit("run", tuple(sorted(name for name in counts if name not in inside)))
+    again = {}
+    for example, hit in hits.items():
+        piece = hit.piece
+        first, last = piece.position, piece.page.positions[piece.nodes[-1].mem_id]
+        for other in piece.page.pieces(piece.element, unit):
+            if other.position <= last and piece.page.positions[other.nodes[-1].mem_id] >= first:
+                if span := next(find_spans(other.text, hit.value), None):
+                    again[example] = hit if other is piece else Hit(other, *span)
+                    break
+    return again or hits

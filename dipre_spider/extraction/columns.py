@@ -1,0 +1,195 @@
+"""Choose a field's readers: try each proposal on the site's records, and keep those that do best."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from dipre_spider.extraction import folding
+from dipre_spider.extraction.hits import Hit, Slot, matches
+from dipre_spider.extraction.patterns import Column, Reader
+from dipre_spider.extraction.proposals import Proposal
+from dipre_spider.extraction.shapes import Shape, is_cut_short
+
+Known = Mapping[int, tuple[Sequence[Slot], str]]  # for each example, the records it may be and its value
+_MAX_FALLBACKS = 2
+
+identity = lru_cache(maxsize=1 << 14)(folding.fold_value)
+
+
+def worth(value: str, shape: Shape) -> float:
+    return shape.likeness(value) * (0.5 if is_cut_short(value) else 1.0) if value else 0.0
+
+
+@dataclass
+class Trial:
+    """What one proposal read in each record."""
+
+    proposal: Proposal
+    values: list[str]
+    rivalry: float  # the share of records in which it matched other values too
+    score: float
+
+    @property
+    def reader(self) -> Reader:
+        return self.proposal.reader
+
+    @property
+    def plain(self) -> bool:
+        """It finds the one value there is, without counting."""
+        return self.rivalry <= 0.1 and not self.reader.positional
+
+    @property
+    def sure(self) -> bool:
+        """Where it finds nothing, the field is missing."""
+        return (self.proposal.labelled and not self.reader.positional) or (self.proposal.marked and self.plain)
+
+    def agreement(self, other: "Trial") -> float:
+        pairs = [(a, b) for a, b in zip(self.values, other.values, strict=True) if a and b]
+        same = sum(identity(a) == identity(b) or is_cut_short(a) or is_cut_short(b) for a, b in pairs)
+        return same / len(pairs) if pairs else 0.0
+
+
+@dataclass(frozen=True)
+class Choice:
+    column: Column
+    doubt: float
+    labelled: bool
+    named: bool
+    guessed: bool = False  # it serves several records, though no two examples showed that
+
+
+def _gives(reader: Reader, slots: Sequence[Slot], value: str, shape: Shape) -> int:
+    """0 if the reader misses the value, 2 if it is the first of the field's values, else 1."""
+    for slot in slots:
+        found = [identity(hit.value) for hit in slot.read(reader, matches(slot.page, reader), shape)]
+        if identity(value) in found:
+            return 1 + (found[0] == identity(value))
+    return 0
+
+
+def _variations(proposal: Proposal, shape: Shape) -> Iterator[Proposal]:
+    reader = replace(proposal.reader, many=True)
+    yield replace(proposal, reader=reader)
+    if not reader.positional and reader.side != "above":
+        if shape.numeric:
+            yield replace(proposal, reader=replace(reader, by_shape=True), doubt=proposal.doubt + 0.022)
+        for skip in range(1, 6):
+            yield replace(proposal, reader=replace(reader, skip=skip), doubt=proposal.doubt + 0.05 + 0.01 * skip)
+
+
+def _verified(proposals: Sequence[Proposal], known: Known, shape: Shape) -> list[tuple[Proposal, bool]]:
+    """The proposals that give back the most examples, and whether any example was a further value."""
+    best, kept = min(2, len(known)), []
+    for proposal in proposals:
+        for varied in _variations(proposal, shape):
+            results: list[int] = []
+            for slots, value in known.values():
+                results.append(_gives(varied.reader, slots, value, shape))
+                if results.count(0) > len(known) - best:
+                    break
+            else:
+                support = len(results) - results.count(0)
+                best = max(best, support - len(known) // 8)
+                kept.append((support, varied, 1 in results))
+                if support == len(known):
+                    break
+    passed = [(proposal, later) for support, proposal, later in kept if support >= best]
+    return [item for item in passed if not item[0].guessed] or passed
+
+
+def _try(proposal: Proposal, later: bool, slots: Sequence[Slot], shape: Shape) -> Trial:
+    reader = proposal.reader
+    values, rivals, counts = [], 0, Counter[int]()
+    for slot in slots:
+        found = matches(slot.page, reader)
+        hits = slot.read(reader, found, shape)
+        values.append(hits[0].value if hits else "")
+        if hits:
+            counts[len(hits)] += 1
+            rivals += _has_rival(slot.candidates(reader, found), hits, reader, shape)
+    filled = counts.total() or 1
+    # Always two links in a row, and never the second as an example: those are two fields, not a list.
+    if not later and not reader.cut.split and counts[1] < 0.15 * filled:
+        proposal, rivals = replace(proposal, reader=replace(reader, many=False)), filled - counts[1]
+    score = sum(worth(value, shape) for value in values) / len(slots) - proposal.doubt - 0.06 * rivals / filled
+    score += 0.02 * (proposal.reader.many and filled > counts[1] and not reader.cut.split)
+    score += 0.02 * (len(set(values) - {""}) > 1)  # a constant may be a menu entry that happens to match
+    return Trial(proposal, values, rivals / filled, score)
+
+
+def _has_rival(candidates: list[Hit], chosen: list[Hit], reader: Reader, shape: Shape) -> bool:
+    if len(candidates) == 1:
+        return False
+    own = {hit.value for hit in chosen}
+    others = (hit.value for hit in candidates[:10] if hit.value not in own)
+    return any(not reader.by_shape or shape.likeness(value) > 0.7 for value in others)
+
+
+def choose_column(proposals: Sequence[Proposal], known: Known, slots: Sequence[Slot]) -> Choice | None:
+    shape = Shape.of(value for _, value in known.values())
+    verified = sorted(_verified(proposals, known, shape), key=lambda item: item[0].doubt)
+    trials = [_try(proposal, later, slots, shape) for proposal, later in verified[:60]]
+    if not trials:
+        return None
+    _discount_cutting(trials, shape)
+    _reward_agreement(trials)
+    trials.sort(key=lambda trial: -trial.score)
+    # A reader that counts fills the gaps of one that knows its field, but with other fields' values.
+    if not trials[0].sure and not (trials[0].reader.tag in {"td", "th"} and trials[0].rivalry <= 0.1):
+        filled = sum(map(bool, trials[0].values))
+        for trial in trials:
+            gaps = filled - sum(map(bool, trial.values))
+            if trial.sure and 0 < gaps <= 0.75 * filled and (trial.proposal.labelled or not trials[0].plain):
+                trials.insert(0, trials.pop(trials.index(trial)))
+                break
+    first = trials[0]
+    readers = [first.reader, *_fallbacks(first, trials[1:])]
+    learned = Shape.of([*(value for _, value in known.values()), *(v for v in first.values if worth(v, shape) > 0.6)])
+    proposal = first.proposal
+    named = proposal.labelled or first.sure
+    return Choice(Column(tuple(readers), learned), proposal.doubt, proposal.labelled, named, proposal.guessed)
+
+
+def _discount_cutting(trials: list[Trial], shape: Shape) -> None:
+    """Where the examples are whole pieces, a cut earns nothing by making other pieces look like them."""
+    whole = max((trial for trial in trials if trial.reader.cut.whole), key=lambda trial: trial.score, default=None)
+    for trial in trials:
+        if whole is not None and not trial.reader.cut.whole:
+            pairs = zip(trial.values, whole.values, strict=True)
+            gain = sum(max(worth(a, shape) - worth(b, shape), 0) for a, b in pairs if a and a != b and a in b)
+            trial.score -= gain / len(trial.values)
+
+
+def _reward_agreement(trials: list[Trial]) -> None:
+    """A value often stands several times in a record; each of those places has one vote."""
+    voters: dict[int, Trial] = {}
+    for trial in sorted(trials, key=lambda trial: -trial.score):
+        voters.setdefault(trial.proposal.source, trial)
+    for trial in trials:
+        others = [voter for source, voter in voters.items() if source != trial.proposal.source]
+        if others:
+            trial.score += 0.08 * sum(map(trial.agreement, others)) / len(others)
+
+
+def _fallbacks(first: Trial, others: Sequence[Trial]) -> list[Reader]:
+    """Readers that agree with the first, for records in which it finds nothing."""
+    kept: list[Trial] = []
+    for trial in others:
+        counts_alike = first.reader.positional and trial.proposal.source != first.proposal.source
+        safe = trial.plain or (counts_alike and not trial.rivalry and not trial.reader.skip)
+        vouched = trial.proposal.labelled or not first.proposal.labelled or _names_itself(trial.reader)
+        near = trial.reader.reach <= first.reader.reach + 1 and trial.reader.side != "above"
+        fills = any(b and not a for a, b in zip(first.values, trial.values, strict=True))
+        repeats = sum(_source(other.reader) == _source(trial.reader) for other in [first, *kept])
+        if safe and vouched and near and repeats < 1 + fills and trial.agreement(first) >= 0.9:
+            kept.append(trial)
+    return [trial.reader for trial in kept[:_MAX_FALLBACKS]]
+
+
+def _source(reader: Reader) -> tuple[object, ...]:
+    return reader.tag, reader.unit
+
+
+def _names_itself(reader: Reader) -> bool:
+    return any(clue.kind in {"name", "link"} and not clue.level for clue in reader.clues)

@@ -1,0 +1,221 @@
+"""Cuts: which part of a piece is the value. These are Brin's prefix and suffix, within one piece."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from itertools import takewhile
+
+from dipre_spider.extraction.folding import CJK, Span
+
+CLAUSE = "\x00"  # stands for any punctuation that ends a clause
+LIST_SEPARATOR = re.compile(r"\s*(?:[,;/&|、，；]|\band\b)(?:\s*and\b)?\s*")
+
+_TOKEN = re.compile(rf"\d+|[^\W\d{CJK}]+(?:-\d\d?\b)?|.", re.S)
+_CLAUSE = r"[.!?;:,]\s|[.!?]$|[。！？；：，\n]"
+_NUMBER = r"(?<![\d.,])(?:(?<![\w])-)?\d+(?:[.,]\d+)*"
+
+
+@dataclass(frozen=True)
+class Cut:
+    """The value starts after the `nth` prefix (None: after each) and ends before the next suffix.
+
+    An optional prefix or suffix gives way to the piece's edge. A greedy suffix is the last one.
+    With a `form` (a regex), the value is the nth match of it; with `split`, each item of a list.
+    """
+
+    prefix: str = ""
+    suffix: str = ""
+    nth: int | None = 0
+    optional_prefix: bool = False
+    optional_suffix: bool = False
+    greedy: bool = False
+    trim: str = ""
+    form: str = ""
+    split: bool = False
+
+    @cached_property
+    def _regexes(self) -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
+        prefix, suffix = _literal(self.prefix), _literal(self.suffix)
+        form = f"{prefix}\\s*({self.form})(?=\\s*{suffix})" if self.form else ""
+        return re.compile(prefix, re.I), re.compile(suffix, re.I), re.compile(form, re.I)
+
+    @property
+    def whole(self) -> bool:
+        return not (self.prefix or self.suffix or self.form or self.split)
+
+    @property
+    def labelled(self) -> bool:
+        """Whether words must stand before or after the value."""
+        required = [self.prefix * (not self.optional_prefix), self.suffix * (not self.optional_suffix)]
+        return any(map(str.isalpha, "".join(required)))
+
+    def spans(self, text: str) -> list[Span]:
+        if self.form:
+            spans = self._pick([found.span(1) for found in self._regexes[2].finditer(text)])
+        elif self.prefix or self.suffix:
+            spans = list(self._between(text))
+        else:
+            spans = [(0, len(text))]
+        if self.split:
+            spans = [item for span in spans for item in _items(text, span)]
+        return [span for start, end in spans if (span := _trimmed(text, start, end, self.trim))]
+
+    def _pick(self, spans: list[Span]) -> list[Span]:
+        return spans if self.nth is None else spans[self.nth :][:1] if len(spans) >= -self.nth else []
+
+    def _between(self, text: str) -> Iterator[Span]:
+        prefix, suffix, _ = self._regexes
+        marks = [found.span() for found in prefix.finditer(text)] if self.prefix else [(0, 0)]
+        if self.optional_prefix and (not marks or self.nth is None):
+            marks.insert(0, (0, 0))
+        if self.nth is None:  # each value ends before the next prefix does
+            limits = [end for _, end in marks[1:]] + [len(text)]
+            stretches = [(start, limit) for (_, start), limit in zip(marks, limits, strict=False)]
+        else:
+            stretches = [(start, len(text)) for _, start in self._pick(marks)]
+        for start, limit in stretches:
+            ends = [found.start() for found in suffix.finditer(text, start + 1, limit)] if self.suffix else [limit]
+            if ends:
+                yield start, ends[-1 if self.greedy else 0]
+            elif self.optional_suffix and limit == len(text):
+                yield start, limit
+
+
+@lru_cache(maxsize=1024)
+def _literal(text: str) -> str:
+    """A regex for constant text, in which numbers may vary and words are whole."""
+    if text == CLAUSE:
+        return _CLAUSE
+    body = "".join(r"\d+" if token.isdigit() else re.escape(token) for token in _TOKEN.findall(text))
+    starts, ends = (char.isascii() and char.isalpha() for char in (text[:1], text[-1:]))
+    return "(?<![a-z])" * starts + body + "(?![a-z])" * ends
+
+
+def _trimmed(text: str, start: int, end: int, trim: str) -> Span | None:
+    part, junk = text[start:end], trim + " \n"
+    kept = part.strip(junk)
+    start += len(part) - len(part.lstrip(junk))
+    if kept[:1].isdigit() and text[start - 1 : start] == "-" and "-" in trim and not text[: start - 1].strip():
+        return start - 1, start + len(kept)  # a minus sign
+    return (start, start + len(kept)) if kept else None
+
+
+def _items(text: str, span: Span) -> Iterator[Span]:
+    start, end = span
+    for separator in LIST_SEPARATOR.finditer(text, start, end):
+        yield start, separator.start()
+        start = separator.end()
+    yield start, end
+
+
+def shared_start(sequences: Sequence[Sequence[str]]) -> list[str]:
+    return [items[0] for items in takewhile(lambda items: len(set(items)) == 1, zip(*sequences, strict=False))]
+
+
+def _delimiters(contexts: Sequence[str], *, before: bool) -> list[str]:
+    """Shortest first: ever longer stretches of what the contexts share next to the value.
+
+    The shortest that works is the safest, as seeds share more than that by accident.
+    """
+    step = -1 if before else 1
+    tokens = [["0" if t.isdigit() else t for t in _TOKEN.findall(text)][::step] for text in contexts if text.strip()]
+    shared = shared_start(tokens)[:12]
+    marks = [n for n, token in enumerate(shared) if token != " "]
+    words = [n for n in marks if shared[n][0].isalpha()]
+    ends = [n + 1 + (shared[n + 1 : n + 2] == [" "]) for n in [*marks[:1], *words[:1]]] + [n + 1 for n in words[1:2]]
+    found = ["".join(shared[:end][::step]) for end in dict.fromkeys([*ends, len(shared)]) if end]
+    if tokens and not marks:
+        found.append(CLAUSE)
+    return found
+
+
+def _form(values: Sequence[str]) -> str:
+    """A regex for values that hold numbers and are all built alike."""
+    if all(re.fullmatch(_NUMBER, value) for value in values):
+        widths = {len(value) if value.isdigit() else 0 for value in values}
+        return rf"(?<![\d.,])\d{{{max(widths)}}}(?![.,]?\d)" if len(widths) == 1 and max(widths) > 3 else _NUMBER
+    forms = {
+        "".join(
+            r"\d+(?:[.,]\d+)*" if token[0].isdigit() else r"[^\W\d]+" if token.isalpha() else re.escape(token)
+            for token in re.findall(r"\d+(?:[.,]\d+)*|[^\W\d_]+|.", value)
+        )
+        for value in values
+    }
+    return rf"(?<![^\W{CJK}]){forms.pop()}" if len(forms) == 1 and re.search(r"\d", values[0]) else ""
+
+
+def propose_cuts(examples: Sequence[tuple[str, Span]]) -> list[tuple[Cut, float]]:
+    """The cuts that give back the most examples, each with a doubt: the higher, the more contrived."""
+    whole = [not text[:start] and not text[end:] for text, (start, end) in examples]
+    # Where a site adds a subtitle to some known values, cutting it off would cut others short.
+    if all(whole) or (sum(whole) >= 2 and len(examples) > 5):
+        return [(Cut(), 0.0)]
+    scored = {}
+    for cut, doubt in _candidates(examples):
+        if cut not in scored:
+            scored[cut] = sum(span in cut.spans(text) for text, span in examples), doubt
+        if len(scored) == 1 and scored[cut][0] == len(examples):  # only punctuation stands around the values
+            break
+    best = max((right for right, _ in scored.values()), default=0)
+    kept = [(cut, doubt) for cut, (right, doubt) in scored.items() if right >= max(2, best - len(examples) // 6)]
+    return sorted(kept, key=lambda item: item[1])
+
+
+def _candidates(examples: Sequence[tuple[str, Span]]) -> Iterator[tuple[Cut, float]]:
+    lefts = [text[max(start - 80, 0) : start] for text, (start, _) in examples]
+    rights = [text[end : end + 80] for text, (_, end) in examples]
+    values = [text[start:end] for text, (start, end) in examples]
+    bare = [not any(map(str.isalnum, "".join(side))) for side in (lefts, rights)]
+    trim = "".join(sorted(set("".join(lefts) * bare[0] + "".join(rights) * bare[1]) - {" "}))
+    yield Cut(trim=trim), 0.003
+    prefixes = [""] if bare[0] else []
+    prefixes += _delimiters(lefts, before=True)
+    suffixes = [""] if bare[1] else []
+    suffixes += _delimiters(rights, before=False)
+    # A delimiter that stands twice is more likely part of the longer side.
+    size = sum(map(len, values))
+    from_end, greedy = sum(map(len, lefts)) > size, sum(map(len, rights)) < size
+    for p, prefix in enumerate(prefixes):
+        for s, suffix in enumerate(suffixes):
+            if CLAUSE in (prefix, suffix) and not any(map(str.isalpha, prefix + suffix)):
+                continue  # only a sentence has clauses
+            doubt = (
+                0.05 - 0.02 * prefix.rstrip().endswith((":", "：")) + 0.004 * (p + s) + 0.01 * bool(prefix and suffix)
+            )
+            doubt += sum(0.02 for mark in (prefix, suffix) if mark in {" ", CLAUSE})
+            optional = bool(prefix) and (not all(map(str.strip, lefts)) or prefix == CLAUSE)
+            base = Cut(prefix, suffix, optional_prefix=optional, trim=trim if "" in (prefix, suffix) else "")
+            yield from _variants(base, doubt, from_end=from_end, greedy=greedy)
+    if form := _form(values):
+        yield from _by_form(form, prefixes, suffixes, bare)
+    for prefix in ["", *_delimiters([re.split("(?<=[:：])|(?<=by )", t)[0] for t, _ in examples], before=True)]:
+        if prefix != CLAUSE and not any(LIST_SEPARATOR.search(value) for value in values):
+            yield Cut(prefix, split=True), 0.065
+
+
+def _by_form(form: str, prefixes: list[str], suffixes: list[str], bare: list[bool]) -> Iterator[tuple[Cut, float]]:
+    for nth in [0] * bare[0] + [-1] * bare[1]:
+        yield Cut(nth=nth, form=form), 0.049
+    for prefix, suffix in [*((p, "") for p in prefixes), *(("", s) for s in suffixes), ("", "")]:
+        if CLAUSE not in (prefix, suffix):
+            delimited = bool((prefix + suffix).strip())
+            for nth_, extra in ((0, 0.0), (-1, 0.005), (1, 0.03), (2, 0.04), (None, 0.05))[: 4 + delimited]:
+                yield Cut(prefix, suffix, nth_, form=form), extra + (0.055 if delimited else 0.065)
+
+
+def _variants(base: Cut, doubt: float, *, from_end: bool, greedy: bool) -> Iterator[tuple[Cut, float]]:
+    counts: list[tuple[int | None, float]] = [(0, 0.002 * from_end)]
+    if base.prefix:
+        counts += [(-1, 0.002 * (not from_end)), (1, 0.02), (-2, 0.02), (2, 0.03), (-3, 0.03), (3, 0.04)]
+        counts += [(None, 0.003)] if base.prefix.strip() and base.suffix.strip() else []
+    worded = any(map(str.isalpha, base.suffix))
+    for nth, extra in counts:
+        cut = replace(base, nth=nth)
+        if not base.suffix:
+            yield cut, doubt + extra
+            continue
+        for last in (False, True):
+            for optional in (False, True):
+                odd = 0.002 * (last != greedy) + 0.001 * (optional == worded)
+                yield replace(cut, greedy=last, optional_suffix=optional), doubt + extra + odd

@@ -1,0 +1,213 @@
+"""Run one reader on a page, and pick the matches that belong to a record."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+from dipre_spider.extraction.cuts import LIST_SEPARATOR
+from dipre_spider.extraction.markup import BLOCKS
+from dipre_spider.extraction.page import Page, Piece, ancestors
+from dipre_spider.extraction.patterns import Column, Reader
+from dipre_spider.extraction.shapes import ALIKE, Shape
+
+MAX_VALUE_LENGTH = 10_000
+MAX_VALUES_OF_A_FIELD = 100
+
+Spot = tuple[int, int]
+
+
+class Hit(NamedTuple):
+    """A value where it stands."""
+
+    piece: Piece
+    start: int
+    end: int
+
+    @property
+    def value(self) -> str:
+        return self.piece.text[self.start : self.end].replace("\n", " ")
+
+    @property
+    def spot(self) -> Spot:
+        """Sorts hits in reading order."""
+        return self.piece.position, self.start
+
+
+def find_pieces(page: Page, reader: Reader) -> list[Piece]:
+    key = reader.selector, reader.unit, reader.tests
+    if key not in page.memo:
+        if key[:2] not in page.memo:
+            elements = page.select(reader.selector)
+            if not reader.tag:
+                elements = [element for element in elements if element.tag in BLOCKS] + page.select("body")
+            page.memo[key[:2]] = [piece for element in elements for piece in page.pieces(element, reader.unit)]
+        pieces = page.memo[key[:2]]
+        for clue in reader.tests:
+            pieces = [piece for piece in pieces if clue.holds(piece)]
+        page.memo[key] = pieces
+    found: list[Piece] = page.memo[key]
+    return found
+
+
+def _cut(piece: Piece, reader: Reader) -> list[Hit]:
+    hits: list[Hit] | None = piece.memo.get(reader.cut)
+    if hits is None:
+        spans = reader.cut.spans(piece.text)
+        hits = piece.memo[reader.cut] = [Hit(piece, a, b) for a, b in spans if b - a <= MAX_VALUE_LENGTH]
+    return hits
+
+
+class Matches:
+    """All that a reader matches on one page, in reading order."""
+
+    def __init__(self, page: Page, reader: Reader) -> None:
+        self.hits = [hit for piece in find_pieces(page, reader) for hit in _cut(piece, reader)]
+        if len(self.hits) > 1 and reader.unit.kind in {"line", "run"}:
+            self.hits.sort(key=lambda hit: hit.spot)  # an element's later lines follow its children's
+        self._spots: list[Spot] | None = None
+
+    @property
+    def spots(self) -> list[Spot]:
+        if self._spots is None:
+            self._spots = [hit.spot for hit in self.hits]
+        return self._spots
+
+
+def matches(page: Page, reader: Reader) -> Matches:
+    key = reader.selector, reader.unit, reader.tests, reader.cut
+    found: Matches | None = page.memo.get(key)
+    if found is None:
+        found = page.memo[key] = Matches(page, reader)
+    return found
+
+
+class Slot:
+    """The room of one record: a whole page, or what lies between an anchor and its neighbours."""
+
+    def __init__(self, page: Page, anchor: Hit | None = None, before: Spot = (-1, 0), after: Spot = (1 << 60, 0)):
+        self.page, self.anchor, self._before, self._after = page, anchor, before, after
+        self.room = anchor or page, before, after  # equal rooms hold equal records
+        self._containers: dict[int, range] = {}
+
+    def container(self, reach: int) -> range:
+        """The element `reach` levels out, or one more if that takes in no other record."""
+        if reach not in self._containers:
+            assert self.anchor is not None
+            chain = list(islice(ancestors(self.anchor.piece.element), reach + 2))
+            extent = self.page.extent(chain[-1])
+            if len(chain) > reach + 1 and (self._shares(extent) or (self._before[0] < 0 and self._after[0] >> 59)):
+                extent = self.page.extent(chain[-2])
+            self._containers[reach] = extent
+        return self._containers[reach]
+
+    def is_boxed(self, columns: Sequence[Column]) -> bool:
+        """Whether an element holds this record and no other."""
+        reach = max(c.readers[0].reach for c in columns if c.readers and c.readers[0].side != "above")
+        return self.anchor is None or not self._shares(self.container(reach))
+
+    def _shares(self, extent: range) -> bool:
+        return self._before[0] in extent or self._after[0] in extent
+
+    def candidates(self, reader: Reader, found: Matches) -> list[Hit]:
+        """The reader's matches that could be this record's, the likeliest first."""
+        if self.anchor is None:
+            return found.hits[:MAX_VALUES_OF_A_FIELD]
+        if not found.hits:
+            return []
+        extent, spot, spots = self.container(reader.reach), self.anchor.spot, found.spots
+        low, high = bisect_left(spots, (extent.start, 0)), bisect_left(spots, (extent.stop, 0))
+        if reader.side == "above":
+            at = bisect_right(spots, spot)
+            return found.hits[max(at - 1, low) : at]
+        if reader.side == "after":
+            low, high = max(low, bisect_left(spots, spot)), min(high, bisect_left(spots, self._after))
+            return found.hits[low : min(high, low + MAX_VALUES_OF_A_FIELD)]
+        low, high = max(low, bisect_right(spots, self._before)), min(high, bisect_left(spots, spot))
+        hits = found.hits[max(low, high - MAX_VALUES_OF_A_FIELD) : high]
+        return hits[::-1] if self._shares(extent) else hits
+
+    def read(self, reader: Reader, found: Matches, shape: Shape) -> list[Hit]:
+        """The record's value by this reader, then any further values of the same field."""
+        hits = self.candidates(reader, found)
+        if reader.by_shape:
+            hits = [hit for hit in hits if shape.likeness(hit.value) > 0.7]
+        if len(hits) <= reader.skip:
+            return []
+        first = hits[reader.skip]
+        if not reader.many:
+            return [first]
+        if reader.cut.split:
+            return [hit for hit in hits if hit.piece is first.piece]
+        more = (hit for piece in series(first.piece, reader, self.anchor) for hit in _cut(piece, reader)[:1])
+        return [first, *(h for h in more if h.spot < self._after and shape.likeness(h.value) >= ALIKE)]
+
+
+def slots(page: Page, anchor: Reader | None) -> list[Slot]:
+    if anchor is None:
+        return [Slot(page)]
+    found = matches(page, anchor)
+    # An element and one inside it that both match are one record.
+    hits = [b for a, b in zip([None, *found.hits], found.hits, strict=False) if a is None or not _wraps(a, b)]
+    spots: Sequence[Spot] = [(-1, 0), *(hit.spot for hit in hits), (1 << 60, 0)]
+    return [Slot(page, hit, spots[n], spots[n + 2]) for n, hit in enumerate(hits)]
+
+
+def _wraps(outer: Hit, inner: Hit) -> bool:
+    piece = outer.piece
+    return (
+        piece.unit.kind == "whole"
+        and piece is not inner.piece
+        and piece.text == inner.piece.text
+        and inner.piece.position in piece.page.extent(piece.element)
+    )
+
+
+def _signature(node: LexborNode) -> tuple[object, ...]:
+    attributes = node.attributes
+    id_form = "".join(filter(str.isalpha, attributes.get("id") or ""))
+    return node.tag, id_form, *(attributes.get(name) for name in ("class", "itemprop", "name", "property"))
+
+
+def series(piece: Piece, reader: Reader, anchor: Hit | None) -> list[Piece]:
+    """The like elements that follow this one as items of one list: a second author, a third."""
+    if reader.cut.prefix or piece.unit.kind in {"line", "run"} or piece.element.tag in {"td", "th"}:
+        return []
+    for level, item in enumerate(islice(ancestors(piece.element), 2)):
+        if level and (next(islice(item.iter(), 1, None), None) or item.tag in {"td", "th", "tr"}):
+            break
+        if more := _following_items(item, reader):
+            if anchor is not None and anchor.piece.position in piece.page.extent(item):
+                break  # those are the next records
+            inner = [node if not level else _inner(node, piece.element) for node in more]
+            return [piece.page.pieces(node, piece.unit)[0] for node in inner if node is not None]
+    return []
+
+
+def _inner(item: LexborNode, model: LexborNode) -> LexborNode | None:
+    """The item's like element, unless words of its own ("Illustrated by") make it another field."""
+    node = next((node for node in item.iter() if _signature(node) == _signature(model)), None)
+    return node if node is not None and not any(map(str.isalnum, item.text(deep=False))) else None
+
+
+def _following_items(item: LexborNode, reader: Reader) -> list[LexborNode]:
+    items: list[LexborNode] = []
+    node, gap, signature = item.next, "", _signature(item)
+    while node is not None and len(items) < MAX_VALUES_OF_A_FIELD:
+        if node.is_element_node:
+            listed = LIST_SEPARATOR.fullmatch(gap) or not (gap.strip() or reader.positional or item.tag == "p")
+            if _signature(node) == signature and listed:
+                if LIST_SEPARATOR.match(node.text().lstrip()[:1]):
+                    break
+                items.append(node)
+                gap = ""
+            elif LIST_SEPARATOR.fullmatch(node.text()):
+                gap += node.text()
+            else:
+                break
+        else:
+            gap += node.text_content or ""
+        node = node.next
+    return items

@@ -1,0 +1,121 @@
+"""Turn HTML into a tree whose text reads as a person sees it."""
+
+import json
+import re
+from collections.abc import Iterator
+from html import escape, unescape
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from dipre_spider.extraction.folding import SUPERSCRIPTS
+
+MAX_NESTING = 5_000
+JSON_TAG = "json-value"
+TEXT = "-text"
+BLOCKS = frozenset(
+    "address article aside blockquote body br button caption center dd details dialog dir div dl dt fieldset "
+    "figcaption figure footer form h1 h2 h3 h4 h5 h6 head header hr html legend li main menu nav ol optgroup option "
+    f"p pre section select summary table tbody td textarea tfoot th thead title tr ul {JSON_TAG}".split()
+)
+
+_RAISED = str.maketrans("0123456789+-−", SUPERSCRIPTS + "⁻")
+_POWER = re.compile(r"[-+−]?\d{1,3}[-+−]?|[-+−]")
+_BASE = re.compile(r"(?:(?<![\d.,])\d{1,2}|(?<![^\W\d])[^\W\d]{1,2}|\))$")  # 10, 2, m, cm, (a+b)
+_NOTE = re.compile(r"\[.{1,20}\]|[*†‡§]+|[\d, ]+|[a-z]")
+_ASSIGNMENT = re.compile(r"""(?:^|[=(])\s*(?=\{\s*"|\[\s*\{\s*")""")
+_TAGS = re.compile(r"</?[a-zA-Z][^<>]*>")
+# Tags that need their end tag, and that make the parser scan all open ones.
+_NESTING = re.compile(r"<(/?)(?:div|[uod]l|section|article|blockquote|center|span|font|nav|aside|form)\b", re.I)
+
+
+class UnreadablePageError(ValueError):
+    """The page is past a stated limit, or is no HTML at all."""
+
+
+def parse(html: str) -> LexborHTMLParser:
+    """Parse a new page. Deep nesting takes the parser quadratic time, so it is refused first."""
+    if html.count("<") > MAX_NESTING:
+        depth = 0
+        for closing in _NESTING.findall(html):
+            depth = max(depth - 1, 0) if closing else depth + 1
+            if depth > MAX_NESTING:
+                raise UnreadablePageError(f"elements are nested more than {MAX_NESTING:,} deep")
+    return LexborHTMLParser(html)
+
+
+def tidy(tree: LexborHTMLParser, *, with_json: bool) -> None:
+    """Drop what a reader does not see; optionally lay out scripts' JSON as elements at the end."""
+    data = "".join(_as_markup("", value, 0) for value in json_values(tree)) if with_json else ""
+    tree.strip_tags(["script", "style", "rt", "rp"])
+    for node in reversed(tree.tags("sup")):
+        _resolve_superscript(node)
+    if data and tree.root is not None:
+        holder = LexborHTMLParser(f"<{JSON_TAG}>{data}</{JSON_TAG}>".encode(errors="ignore")).css_first(JSON_TAG)
+        if holder is not None:
+            tree.root.insert_child(holder)
+
+
+def _resolve_superscript(node: LexborNode) -> None:
+    """An exponent is raised, so that it cannot fuse with digits; a footnote mark goes."""
+    text = node.text().strip()
+    before = node.prev.text() if node.prev is not None else ""
+    marked = node.css_first("a") is not None or re.search("ref|note", node.attrs.get("class") or "")
+    if not marked and _POWER.fullmatch(text) and _BASE.search(before):
+        node.replace_with(text.translate(_RAISED))
+    elif marked or _NOTE.fullmatch(text):
+        node.decompose(recursive=False)
+
+
+def json_values(tree: LexborHTMLParser) -> Iterator[object]:
+    """The JSON documents in a page's scripts: whole scripts, assignments and call arguments."""
+    decoder = json.JSONDecoder(parse_float=str, parse_int=str, strict=False)  # keep 9.90 as spelled
+    for script in tree.tags("script"):
+        source, at, failures = script.text().strip(), 0, 0
+        while failures < 20 and (found := _ASSIGNMENT.search(source, at)):
+            try:
+                value, at = decoder.raw_decode(source, found.end())
+            except (ValueError, RecursionError):
+                at, failures = found.end() + 1, failures + 1
+            else:
+                yield value
+
+
+def _as_markup(key: str, value: object, depth: int) -> str:
+    if depth > 100 or value is None:
+        return ""
+    if isinstance(value, list):
+        return "".join(_as_markup(key, item, depth + 1) for item in value)
+    if isinstance(value, dict):
+        inner = "".join(_as_markup(name, item, depth + 1) for name, item in value.items())
+    else:
+        inner = escape(unescape(_TAGS.sub("", value)) if isinstance(value, str) else json.dumps(value))
+    return f'<{JSON_TAG} name="{escape(key)}">{inner}</{JSON_TAG}>'
+
+
+def raw_text(node: LexborNode) -> str:
+    """The text of a node and its descendants, with a space wherever a block starts or ends."""
+    if node.is_text_node:
+        return node.text_content or ""
+    parts = []
+    for inner in node.traverse(include_text=True):
+        before = inner.prev
+        if inner.tag in BLOCKS or (before is not None and before.tag in BLOCKS):
+            parts.append(" ")
+        if inner.is_text_node:
+            parts.append(inner.text_content or "")
+    return "".join(parts)
+
+
+def texts_beside(node: LexborNode, *, forward: bool) -> Iterator[LexborNode]:
+    """The non-blank text nodes after or before `node`, nearest first, within a short walk."""
+    here: LexborNode | None = node
+    for _ in range(200):
+        while here is not None and (step := here.next if forward else here.prev) is None:
+            here = here.parent
+        if here is None or step is None:
+            return
+        here = step
+        while (child := here.first_child if forward else here.last_child) is not None:
+            here = child
+        if here.is_text_node and (here.text_content or "").strip():
+            yield here

@@ -1,0 +1,158 @@
+"""Find where a known value stands on a page."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, islice
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+from dipre_spider.extraction.folding import find_spans, fold, fold_value
+from dipre_spider.extraction.hits import Hit
+from dipre_spider.extraction.markup import BLOCKS
+from dipre_spider.extraction.page import LINE, WHOLE, Page, Piece, Unit, ancestors
+
+MAX_PLACES = 14  # a value may stand a thousand times on a page; only the likeliest are weighed
+_LINKS = frozenset({"href", "src", "data-src", "data-original", "data-href", "data-url", "content"})
+_UNREAD = re.compile(r"style|on[a-z]+|width|height|srcset|d|align|valign|border|cell\w+|colspan|size|target")
+
+
+class _Place(NamedTuple):
+    """The text nodes from `first` to `last`, or an attribute of `first`. `slack` is the other text there."""
+
+    position: int
+    slack: int
+    first: LexborNode
+    last: LexborNode
+    unit: Unit | None = None
+
+
+class _Index:
+    """A page's folded text and attributes, traceable to their nodes."""
+
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self.texts: list[tuple[int, LexborNode]] = []
+        self.attributes: list[tuple[int, LexborNode, str]] = []
+        texts, attributes = [], []
+        for position, node in enumerate(page.nodes):
+            if node.is_text_node:
+                if folded := fold(node.text_content or ""):
+                    self.texts.append((position, node))
+                    texts.append(folded)
+            elif node.is_element_node:
+                for name, value in node.attributes.items():
+                    if value and not _UNREAD.fullmatch(name):
+                        self.attributes.append((position, node, name))
+                        attributes.append(fold(value) + "\n")
+        self.text, self.text_ends = "".join(texts), [0, *accumulate(map(len, texts))]
+        self.attribute_text, self.attribute_ends = "".join(attributes), [0, *accumulate(map(len, attributes))]
+        self._places: dict[str, list[_Place]] = {}
+
+    def places(self, value: str) -> list[_Place]:
+        if value not in self._places:
+            found = [*self._in_text(fold_value(value)), *self._in_attributes(value)]
+            self._places[value] = sorted(found, key=lambda place: place.position)
+        return self._places[value]
+
+    def _in_text(self, needle: str) -> Iterator[_Place]:
+        ends = self.text_ends
+        spans = {
+            (bisect_right(ends, at) - 1, bisect_left(ends, at + len(needle)) - 1) for at in _all(self.text, needle)
+        }
+        for first, last in sorted(spans):
+            slack = ends[last + 1] - ends[first] - len(needle)
+            yield _Place(self.texts[first][0], slack, self.texts[first][1], self.texts[last][1])
+
+    def _in_attributes(self, value: str) -> Iterator[_Place]:
+        needle, ends = fold_value(value), self.attribute_ends
+        for n in sorted({bisect_right(ends, at) - 1 for at in _all(self.attribute_text, needle)}):
+            position, node, name = self.attributes[n]
+            yield _Place(position, ends[n + 1] - ends[n] - len(needle) + 8, node, node, Unit("attribute", (name,)))
+        if needle.startswith(("http://", "https://")):
+            for n, (position, node, name) in enumerate(self.attributes):
+                written = self.attribute_text[ends[n] : ends[n + 1] - 1]
+                if name in _LINKS and needle[-1:] in written[-2:]:
+                    if fold_value(self.page.absolute((node.attrs.get(name) or "").strip())) == needle:
+                        yield _Place(position, 0, node, node, Unit("link", (name,)))
+
+
+def _all(text: str, needle: str) -> Iterator[int]:
+    at = text.find(needle) if needle else -1
+    while at >= 0:
+        yield at
+        at = text.find(needle, at + 1)
+
+
+def _places(page: Page, value: str) -> list[_Place]:
+    if "index" not in page.memo:
+        page.memo["index"] = _Index(page)
+    index: _Index = page.memo["index"]
+    return index.places(value)
+
+
+def mentions(page: Page, value: str) -> list[Hit]:
+    """Readings of `value` in the places where least else stands beside it."""
+    return _expand(page, value, sorted(_places(page, value), key=lambda place: place.slack), None)
+
+
+def mentions_near(anchor: Hit, value: str) -> list[Hit]:
+    """Readings of `value` in the places nearest to `anchor`."""
+    page, position = anchor.piece.page, anchor.piece.position
+    places = _places(page, value)
+    at = bisect_left(places, position, key=lambda place: place.position)
+    nearest = sorted(places[max(at - 60, 0) : at + 60], key=lambda place: abs(place.position - position))
+    return _expand(page, value, nearest, anchor)
+
+
+def _expand(page: Page, value: str, places: Iterable[_Place], anchor: Hit | None) -> list[Hit]:
+    hits: dict[Hit, None] = {}
+    limit = MAX_PLACES if anchor is None else MAX_PLACES // 2
+    for place in islice(places, 200):
+        before = len(hits)
+        for piece in _pieces_around(page, place, len(value)):
+            if ("spans", value) not in piece.memo:
+                piece.memo["spans", value] = list(find_spans(piece.text, value))
+            spans = piece.memo["spans", value]
+            if anchor is not None and anchor.piece is piece:
+                apart = (span for span in spans if span[1] <= anchor.start or span[0] >= anchor.end)
+                spans = sorted(apart, key=lambda span: abs(span[0] - anchor.start))
+            hits.update((Hit(piece, *span), None) for span in spans[:3])
+        limit -= len(hits) > before
+        if not limit:
+            break
+    return list(hits)
+
+
+def _pieces_around(page: Page, place: _Place, length: int) -> Iterator[Piece]:
+    """The pieces that could hold a value at this place: of the element around it, and of the next two."""
+    if place.unit is not None:
+        yield from page.pieces(place.first, place.unit)
+        return
+    first, last = place.first, place.last
+    outer = [last, *ancestors(last.parent or last)]
+    depths = {node.mem_id: depth for depth, node in enumerate(outer)}
+    while first.parent is not None and not depths.get(first.parent.mem_id):
+        first = first.parent
+    if first.parent is None:
+        return
+    last = outer[depths[first.parent.mem_id] - 1]
+    for level, element in enumerate(islice(ancestors(first.parent), 3)):
+        found = []
+        if len(page.extent(element)) < 40 + length:
+            found += page.pieces(element, WHOLE)
+        if first.tag not in BLOCKS:
+            stops = {node.tag or "" for node in (first.prev, last.next) if node is not None and node.is_element_node}
+            units = [LINE, Unit("run", tuple(sorted(stops - BLOCKS)))]
+            found += filter(None, (piece_at(page, element, unit, first) for unit in units))
+        slack = 100 if first.tag not in BLOCKS else 0
+        yield from (piece for piece in found if not level or len(piece.text) <= length + place.slack * 1.2 + slack + 2)
+        first = last = element
+
+
+def piece_at(page: Page, element: LexborNode, unit: Unit, child: LexborNode) -> Piece | None:
+    """The line or run of `element` that `child` belongs to."""
+    pieces, position = page.pieces(element, unit), page.positions[child.mem_id]
+    at = bisect_right(pieces, position, key=lambda piece: piece.position) - 1
+    return pieces[at] if at >= 0 and position <= page.positions[pieces[at].nodes[-1].mem_id] else None

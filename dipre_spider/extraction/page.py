@@ -1,0 +1,164 @@
+"""A page as pieces of text, each with its place in the tree. Pieces are made only when asked for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+from urllib.parse import urljoin
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from dipre_spider.extraction.markup import BLOCKS, raw_text, tidy
+
+
+class Unit(NamedTuple):
+    """Which text of an element makes a piece.
+
+    whole: all of it. line: each stretch between line breaks and blocks. run: the same, also split
+    at the inline tags in `names`. attribute: that attribute's value. link: the same, as an absolute URL.
+    """
+
+    kind: Literal["whole", "line", "run", "attribute", "link"]
+    names: tuple[str, ...] = ()
+
+    @property
+    def visible(self) -> bool:
+        return self.kind not in {"attribute", "link"}
+
+
+WHOLE = Unit("whole")
+LINE = Unit("line")
+
+
+class Piece:
+    """One stretch of text. `nodes` hold it, and `index` of `count` places it within `element`."""
+
+    def __init__(self, page: Page, element: LexborNode, unit: Unit, nodes: list[LexborNode]) -> None:
+        self.page, self.element, self.unit, self.nodes = page, element, unit, nodes
+        self.index, self.count = 0, 1
+        self.memo: dict[object, Any] = {}
+        self._text: str | None = None
+
+    @property
+    def text(self) -> str:
+        if self._text is None:
+            self._text = self._read()
+        return self._text
+
+    @property
+    def position(self) -> int:
+        return self.page.positions[self.nodes[0].mem_id]
+
+    def _read(self) -> str:
+        if self.unit.visible:
+            text = "".join(map(raw_text, self.nodes))
+            if self.element.tag == "pre":
+                return "\n".join(" ".join(line.split()) for line in text.strip().splitlines())
+            return " ".join(text.split()).rstrip(" |" if self.unit.kind == "run" else " ")
+        value = " ".join((self.element.attrs.get(self.unit.names[0]) or "").split())
+        return self.page.absolute(value) if self.unit.kind == "link" and value else value
+
+
+class Page:
+    """A parsed page. It takes over `tree`, and changes it."""
+
+    def __init__(self, url: str, tree: LexborHTMLParser, *, with_json: bool = True) -> None:
+        self.url, self.tree = url, tree
+        tidy(self.tree, with_json=with_json)
+        self.memo: dict[object, Any] = {}
+        self._selected: dict[str, list[LexborNode]] = {}
+        self._pieces: dict[tuple[int, Unit], list[Piece]] = {}
+        self._ranks: dict[int, tuple[int, int]] = {}
+
+    @cached_property
+    def nodes(self) -> list[LexborNode]:
+        return list(self.tree.root.traverse(include_text=True)) if self.tree.root else []
+
+    @cached_property
+    def positions(self) -> dict[int, int]:
+        return {node.mem_id: at for at, node in enumerate(self.nodes)}
+
+    @cached_property
+    def base_url(self) -> str:
+        return base_url(self.url, self.tree)
+
+    def absolute(self, link: str) -> str:
+        try:
+            return urljoin(self.base_url, link)
+        except ValueError:
+            return link
+
+    def extent(self, node: LexborNode) -> range:
+        """The positions of a node and its descendants."""
+        last = node
+        while (child := last.last_child) is not None:
+            last = child
+        return range(self.positions[node.mem_id], self.positions[last.mem_id] + 1)
+
+    def select(self, selector: str) -> list[LexborNode]:
+        if selector not in self._selected:
+            self._selected[selector] = self.tree.css(selector)
+        return self._selected[selector]
+
+    def rank(self, element: LexborNode) -> tuple[int, int]:
+        """An element's index among its siblings of the same tag, and their number."""
+        if element.mem_id not in self._ranks:
+            parent, tag = element.parent, element.tag
+            alike = [node.mem_id for node in parent.iter() if node.tag == tag] if parent else [element.mem_id]
+            self._ranks.update((mem_id, (index, len(alike))) for index, mem_id in enumerate(alike))
+        return self._ranks.get(element.mem_id, (0, 1))
+
+    def pieces(self, element: LexborNode, unit: Unit) -> list[Piece]:
+        key = element.mem_id, unit
+        if key not in self._pieces:
+            if unit.kind in {"line", "run"}:
+                runs = (Piece(self, element, unit, nodes) for nodes in _runs(element, unit.names))
+                found = [piece for piece in runs if piece.text]
+                for index, piece in enumerate(found):
+                    piece.index, piece.count = index, len(found)
+            else:
+                found = [Piece(self, element, unit, [element])]
+            self._pieces[key] = found
+        return self._pieces[key]
+
+    def close(self) -> None:
+        """Break the cycles between page and pieces, so that the tree is freed at once."""
+        self._pieces.clear()
+        self.memo.clear()
+
+
+def base_url(url: str, tree: LexborHTMLParser) -> str:
+    """What the page's relative links are resolved against."""
+    for base in tree.tags("base"):
+        if href := base.attrs.get("href"):
+            with suppress(ValueError):
+                return urljoin(url, href.strip())
+    return url
+
+
+def ancestors(node: LexborNode) -> Iterator[LexborNode]:
+    """The element itself, then each element around it."""
+    here: LexborNode | None = node
+    while here is not None and here.is_element_node:
+        yield here
+        here = here.parent
+
+
+def _is_action(node: LexborNode) -> bool:
+    """Whether this is a link set off by a bar, as in "| Map it": a thing to do, not part of a value."""
+    return node.tag == "a" and node.prev is not None and (node.prev.text_content or "").rstrip().endswith("|")
+
+
+def _runs(element: LexborNode, stops: tuple[str, ...]) -> Iterator[list[LexborNode]]:
+    run: list[LexborNode] = []
+    for child in element.iter(include_text=True):
+        if child.tag in BLOCKS or child.tag in stops or (stops and _is_action(child)):
+            if run:
+                yield run
+            run = []
+        elif not child.is_comment_node:
+            run.append(child)
+    if run:
+        yield run

@@ -1,0 +1,133 @@
+"""What is learned about a site, as frozen values that can be saved as JSON."""
+
+import json
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+from xxhash import xxh3_64_hexdigest
+
+from dipre_spider.extraction.clues import POSITION_KINDS, SELECTOR_KINDS, Clue, escape_name
+from dipre_spider.extraction.cuts import Cut
+from dipre_spider.extraction.frozen import frozen
+from dipre_spider.extraction.markup import JSON_TAG
+from dipre_spider.extraction.page import Unit
+from dipre_spider.extraction.shapes import Shape
+
+Values = tuple[str, ...]
+Side = Literal["page", "after", "before", "above"]
+
+
+@dataclass(frozen=True)
+class Reader:
+    """One way to find a field: which pieces, which part of them, and where from the record's anchor.
+
+    The value lies on `side` of the anchor, inside the element `reach` levels around it. "above"
+    is a heading that several records share; on a "page" of one record there is no anchor.
+    The first `skip` matches are passed over; `by_shape` passes over those that look wrong.
+    """
+
+    tag: str
+    unit: Unit
+    clues: tuple[Clue, ...]
+    cut: Cut
+    side: Side = "page"
+    reach: int = 0
+    skip: int = 0
+    by_shape: bool = False
+    many: bool = False
+
+    @cached_property
+    def selector(self) -> str:
+        own = [clue.selector() for clue in self.clues if clue.kind in SELECTOR_KINDS]
+        return (escape_name(self.tag) or "body *") + "".join(own)
+
+    @cached_property
+    def tests(self) -> tuple[Clue, ...]:
+        """The clues that a CSS selector cannot test, or not in linear time."""
+        return tuple(clue for clue in self.clues if clue.kind not in SELECTOR_KINDS)
+
+    @cached_property
+    def positional(self) -> bool:
+        return bool(self.skip) or any(clue.kind in POSITION_KINDS for clue in self.clues)
+
+
+@dataclass(frozen=True)
+class Column:
+    """A field's readers, best first. A field that the site does not show has none."""
+
+    readers: tuple[Reader, ...]
+    shape: Shape
+    unit: str = ""  # of values that name none: it stands in their heading
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """How one layout of one site shows the relation.
+
+    Each match of the `anchor` field starts a record; without one, the page is the record.
+    `scope` holds all else that the examples' places shared, such as their URL prefix. A row that
+    lacks one of its `binding` clues is only a candidate.
+    """
+
+    site: str
+    fields: tuple[str, ...]
+    columns: tuple[Column, ...]
+    anchor: int | None
+    lead: int  # the field whose place stands for the record's
+    order: tuple[int, ...]
+    scope: tuple[Clue, ...]
+    labelled: bool  # a label or column header on the page says what a field is
+    named: bool  # each field has that, a class of its own, or a numeric shape
+    binding: tuple[Clue, ...] = ()
+    confidence: float = 0.0
+
+    @cached_property
+    def uses_json(self) -> bool:
+        return any(reader.tag == JSON_TAG for column in self.columns for reader in column.readers)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Names the layout. Shapes and scope are left out, as they shift with every example."""
+        firsts = [asdict(column.readers[0]) if column.readers else None for column in self.columns]
+        return xxh3_64_hexdigest(json.dumps([self.site, self.anchor, firsts]).encode())
+
+    @cached_property
+    def shown(self) -> tuple[int, ...]:
+        """The fields that this site has."""
+        return tuple(field for field, column in enumerate(self.columns) if column.readers)
+
+    @cached_property
+    def _has_units(self) -> bool:
+        return any(column.unit for column in self.columns)
+
+    def with_units(self, values: Values) -> Values:
+        """The values as another site must be asked for them: with their headings' units."""
+        if not self._has_units:
+            return values
+        pairs = zip(values, self.columns, strict=True)
+        return tuple(f"{value} {c.unit}" if c.unit and value[-1:].isdigit() else value for value, c in pairs)
+
+    def is_complete(self, values: Values) -> bool:
+        return len(values) - values.count("") == len(self.shown)
+
+    @property
+    def url_prefix(self) -> str:
+        return max((clue.value for clue in self.binding if clue.kind == "url"), key=len, default="/")
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> "Pattern":
+        data = frozen(data)
+        columns = tuple(
+            Column(tuple(map(_reader, c["readers"])), Shape(**c["shape"]), c["unit"]) for c in data["columns"]
+        )
+        clues = {name: tuple(Clue(*clue) for clue in data[name]) for name in ("scope", "binding")}
+        return cls(**{**data, **clues, "columns": columns})
+
+
+def _reader(data: dict[str, Any]) -> Reader:
+    clues = tuple(Clue(*clue) for clue in data["clues"])
+    return Reader(**{**data, "unit": Unit(*data["unit"]), "clues": clues, "cut": Cut(**data["cut"])})

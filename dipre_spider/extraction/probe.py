@@ -1,0 +1,81 @@
+"""A cheap test of which known tuples may stand on a page, so that few pages need a full walk."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from ahocorasick_rs import BytesAhoCorasick, Implementation
+from selectolax.lexbor import LexborHTMLParser
+
+from dipre_spider.extraction.folding import fold, fold_bytes
+from dipre_spider.extraction.markup import json_values
+from dipre_spider.extraction.patterns import Values
+
+_MAX_CHECKS = 200
+_MAX_SIGHTINGS = 30
+_WORDS = re.compile(r"[^\W_⁰¹²³⁴-⁹]+(?:[._][^\W_⁰¹²³⁴-⁹]+)*")
+_FAR = 1_000_000
+
+
+class Sighting(NamedTuple):
+    """Tuple number `known` may stand on a page, with `spread` other characters between its values."""
+
+    known: int
+    spread: int
+    in_title: bool
+
+
+def _needle(value: str) -> bytes:
+    """The longest stretch of a value that reads the same in text, attributes and relative links."""
+    folded = fold(value)
+    if folded.startswith(("http://", "https://")):
+        folded = folded.rstrip("/").rpartition("/")[2]
+    return max(_WORDS.findall(folded), key=len, default=folded)[:40].encode()
+
+
+class Probe:
+    """Looks for all tuples in one pass, by their longest value. Only the `needed` fields must be there."""
+
+    def __init__(self, known: Sequence[Values], needed: Collection[int]) -> None:
+        self._needles = [
+            sorted((_needle(v) for f, v in enumerate(values) if v and f in needed), key=len, reverse=True)
+            for values in known
+        ]
+        by_needle: dict[bytes, list[int]] = defaultdict(list)
+        for number, needles in enumerate(self._needles):
+            if needles and needles[0]:
+                by_needle[needles[0]].append(number)
+        self._owners = list(by_needle.values())
+        kind = Implementation.DFA if len(by_needle) < 2000 else Implementation.ContiguousNFA  # fast, or small
+        self._automaton = BytesAhoCorasick(list(by_needle), implementation=kind)
+
+    def look(self, tree: LexborHTMLParser) -> list[Sighting]:
+        if tree.root is None or not self._owners:
+            return []
+        markup = tree.html or ""
+        if "\\u" in markup:
+            markup += json.dumps(list(json_values(tree)), ensure_ascii=False)
+        gist = fold_bytes(tree.root.text()) + b"\n" + fold_bytes(markup)
+        places: dict[int, list[int]] = defaultdict(list)
+        for needle, start, _ in self._automaton.find_matches_as_indexes(gist, overlapping=True):
+            places[needle].append(start)
+        if not places:
+            return []
+        title = fold_bytes("".join(node.text() for node in tree.css("title, h1")[:3]))
+        candidates = ((number, starts) for needle, starts in places.items() for number in self._owners[needle][:20])
+        sightings = []
+        for number, starts in islice(sorted(candidates), _MAX_CHECKS):
+            first, *rest = self._needles[number]
+            if all(needle in gist for needle in rest):
+                spread = min(sum(_gap(gist, at, len(first), needle) for needle in rest) for at in starts[:20])
+                sightings.append(Sighting(number, spread, first in title))
+        return sightings[:_MAX_SIGHTINGS]
+
+
+def _gap(gist: bytes, at: int, length: int, needle: bytes) -> int:
+    after = gist.find(needle, at + length, at + length + 2000)
+    before = gist.rfind(needle, max(at - 2000, 0), at)
+    return min(after - at - length if after >= 0 else _FAR, at - before - len(needle) if before >= 0 else _FAR)

@@ -1,0 +1,169 @@
+"""From an alignment, propose readers: specific to general, by name, by label and by position."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from dipre_spider.extraction.alignment import Alignment, reach
+from dipre_spider.extraction.clues import HEADINGS, NEAR, Clue
+from dipre_spider.extraction.cuts import Cut
+from dipre_spider.extraction.hits import Hit, find_pieces
+from dipre_spider.extraction.page import LINE, Page, Piece, ancestors
+from dipre_spider.extraction.patterns import Reader, Side
+
+Clues = frozenset[Clue]
+_MAX_CUTS = 5
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """A reader to be tried. The higher its `doubt`, the better it must do on the pages to be chosen."""
+
+    reader: Reader
+    doubt: float
+    source: int  # proposals from one alignment share it
+    labelled: bool  # a label or column header says what the value is
+    marked: bool  # a class, id or kind of link does
+    guessed: bool = False  # a last resort: it serves several records, with nothing to show that it should
+
+
+def _only(clues: Clues, *kinds: str, below: int = NEAR) -> Clues:
+    return frozenset(clue for clue in clues if clue.kind in kinds and clue.level < below)
+
+
+def _frames(shared: Clues, *, whole_page: bool) -> Iterator[tuple[Clues, float]]:
+    """Sets of tags and attributes, the most natural first."""
+    parent, own = _only(shared, "tag", below=2), _only(shared, "name", below=1)
+    styled = _only(shared, "name", "style", below=1)
+    yield parent | _only(shared, "name", below=2), 0.0
+    yield parent | own, 0.002
+    if own:
+        yield own, 0.003
+    if links := _only(shared, "link", below=2):
+        yield parent | own | links, 0.007
+    yield parent | styled, 0.005
+    yield _only(shared, "tag", "name", below=3), 0.006
+    yield _only(shared, "tag", "name", "style"), 0.008
+    yield _only(shared, "tag", "name", "style", "link", "within"), 0.012
+    if whole_page and (within := _only(shared, "within")):
+        yield parent | own | within, 0.01
+    yield parent, 0.014
+    yield frozenset(), 0.016
+
+
+def _refinements(shared: Clues, depth: int, *, true_label: bool) -> Iterator[tuple[Clues, float]]:
+    """What may be asked on top of a frame."""
+    label, column = _only(shared, "label"), _only(shared, "column")
+    part = _only(shared, "part")
+    if true_label:
+        yield label, -0.02
+    if column:
+        yield column, -0.02
+    yield frozenset(), 0.0
+    yield label, 0.02
+    yield _only(shared, "after"), 0.02
+    yield part, 0.025
+    yield _only(shared, "part_last"), 0.03
+    yield _only(shared, "next"), 0.035
+    if_any = frozenset(Clue("column_if_any", clue.value) for clue in column)
+    cell = _only(shared, "nth", below=depth)
+    for clue in sorted(cell):
+        yield frozenset({clue}) | if_any, 0.026 + 0.001 * clue.level
+    for below in range(1, depth + 1):
+        yield _only(shared, "nth", below=below) | if_any, 0.03 + 0.002 * below
+        yield _only(shared, "nth", below=below) | if_any | part, 0.031 + 0.002 * below
+    for clue in sorted(_only(shared, "nth_last", below=depth)):
+        yield frozenset({clue}), 0.038
+
+
+def _cuts(alignment: Alignment, pages: Sequence[Page], base: Reader) -> list[tuple[Cut, float]]:
+    """The cuts worth trying: of those that treat the pages' pieces alike, only the most natural."""
+    cuts = alignment.cuts
+    if len(cuts) < 2:
+        return cuts
+    texts = {piece.text[:2000] for page in pages for piece in find_pieces(page, base)[:40]}
+    sample = sorted(texts)[:: len(texts) // 50 + 1]
+    distinct: dict[object, tuple[Cut, float]] = {}
+    for cut, doubt in cuts[:40]:
+        distinct.setdefault(tuple(tuple(cut.spans(text)) for text in sample), (cut, doubt))
+        if len(distinct) == _MAX_CUTS:
+            break
+    return list(distinct.values())
+
+
+def _sides(alignment: Alignment, anchors: Mapping[int, Hit]) -> Iterator[tuple[Side, int, float]]:
+    pairs = [(anchors[example], hit) for example, hit in alignment.hits.items()]
+    follows = pairs[0][1].spot >= pairs[0][0].spot
+    levels = max(reach(*pair) for pair in pairs)
+    yield "after" if follows else "before", levels, 0.004 * levels
+    if not follows:
+        yield "above", levels, 0.004 * levels + 0.03
+
+
+def _heads_group(alignment: Alignment, anchors: Mapping[int, Hit]) -> bool:
+    """Whether the value stands in a heading, over short records, on a page that has several examples."""
+    around = islice(ancestors(alignment.first.piece.element), 3)
+    heads = any(node.tag in HEADINGS or "rowspan" in node.attrs for node in around)
+    heads = heads and all(reach(hit, anchors[example]) for example, hit in alignment.hits.items())
+    short = all(len(hit.piece.text) < 80 and hit.piece.element.tag != "p" for hit in anchors.values())
+    return heads and short and len({hit.piece.page for hit in anchors.values()}) < len(anchors)
+
+
+def _places(
+    alignment: Alignment, base: Reader, pages: Sequence[Page], *, whole_page: bool
+) -> list[tuple[Reader, float]]:
+    """Readers that select different pieces of the pages; of those that select the same, the most natural."""
+    shared, depth = alignment.shared, NEAR if whole_page else alignment.depth
+    most = 8 * sum(len(page.select(base.selector)) for page in pages) + 30 * len(pages)
+    frames: dict[object, tuple[Clues, float, list[Piece]]] = {}
+    for frame, doubt in _frames(shared, whole_page=whole_page):
+        reader = replace(base, clues=tuple(sorted(frame)))
+        if sum(len(page.select(reader.selector)) for page in pages) <= most:
+            pieces = [piece for page in pages for piece in find_pieces(page, reader)]
+            frames.setdefault(tuple(pieces), (frame, doubt, pieces))
+    refinements: dict[Clues, float] = {}
+    for refinement, doubt in _refinements(shared, depth, true_label=alignment.true_label):
+        refinements.setdefault(refinement, doubt)
+    every = {piece for _, _, pieces in frames.values() for piece in pieces}
+    holders = {clue: {p for p in every if clue.holds(p)} for clue in frozenset().union(*refinements)}
+    places: dict[object, tuple[Reader, float]] = {}
+    for frame, frame_doubt, pieces in frames.values():
+        for refinement, doubt in refinements.items():
+            reader = replace(base, clues=tuple(sorted(frame | refinement)))
+            key = frozenset(pieces).intersection(*(holders[clue] for clue in refinement)), reader.positional
+            if key not in places or frame_doubt + doubt < places[key][1]:
+                places[key] = reader, frame_doubt + doubt
+    return list(places.values())
+
+
+def propose(
+    alignment: Alignment,
+    source: int,
+    pages: Sequence[Page],
+    *,
+    whole_page: bool = False,
+    anchors: Mapping[int, Hit] | None = None,
+) -> list[Proposal]:
+    """Readers for a field: anywhere on a page of one record, beside `anchors`, or as the anchor itself."""
+    shared, piece = alignment.shared, alignment.first.piece
+    base = Reader(piece.element.tag or "", piece.unit, tuple(sorted(_only(shared, "tag", "name"))), Cut())
+    cuts = _cuts(alignment, pages, base)
+    if not cuts:
+        return []
+    placings: list[tuple[Side, int, float]] = list(_sides(alignment, anchors)) if anchors else [("page", 0, 0.0)]
+    places = _places(alignment, base, pages, whole_page=whole_page)
+    if not whole_page and piece.unit.visible and cuts[0][0].labelled and cuts[0][0].prefix and cuts[0][0].suffix:
+        places.append((replace(base, tag="", unit=LINE, clues=()), 0.02))  # a sentence may stand anywhere
+    proposals, is_shared = [], bool(anchors and _heads_group(alignment, anchors))
+    for reader, doubt in places:
+        kinds = {clue.kind for clue in reader.clues}
+        labelled = "column" in kinds or ("label" in kinds and alignment.true_label)
+        marked = reader.tag == "h1" or any(c.kind in {"name", "link"} and c.level < 2 for c in reader.clues)
+        for cut, cut_doubt in cuts:
+            for side, levels, side_doubt in placings:
+                if reader.tag or cut.labelled:
+                    placed = replace(reader, cut=cut, side=side, reach=levels)
+                    total = alignment.doubt + doubt + cut_doubt + side_doubt - 0.004 * marked
+                    guess = side == "above" and not is_shared
+                    proposals.append(Proposal(placed, total, source, labelled or cut.labelled, marked, guess))
+    return sorted(proposals, key=lambda proposal: proposal.doubt)

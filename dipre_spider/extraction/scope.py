@@ -1,0 +1,136 @@
+"""Decide how far a pattern reaches: which of the things its examples shared were no accident.
+
+This is where Brin's specificity rule lives on. A pattern with little to vouch for it stays in its
+examples' folder and part of the page. Any other shared clue binds if chance is a poor explanation.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from dipre_spider.extraction.clues import Clue
+from dipre_spider.extraction.folding import split_key
+from dipre_spider.extraction.patterns import Pattern
+from dipre_spider.extraction.reading import Row, url_clues
+
+_MANY_SECTIONS = 4  # this many like sections are categories of one relation, not several relations
+_ROWS_WEIGHED = 20_000
+
+
+class Placed(NamedTuple):
+    url: str
+    row: Row
+    lacks: int
+
+
+def effective_lacks(pattern: Pattern, rows: Sequence[Row]) -> list[int]:
+    """What each row of a page lacks. Rows of one list vouch for each other's classes: odd, even, first."""
+    styling = sum(1 << n for n, clue in enumerate(pattern.scope) if clue.kind in {"name", "style", "within", "heading"})
+    common: dict[int, int] = defaultdict(lambda: -1)
+    for row in rows:
+        common[row.group] &= row.lacks
+    return [row.lacks & (common[row.group] | ~styling) for row in rows]
+
+
+def binding_clues(pattern: Pattern, pages: Mapping[str, Sequence[Row]], agreeing: Collection[str]) -> tuple[Clue, ...]:
+    """`pages` holds the rows read on the site by URL; `agreeing` the keys of those that were known."""
+    rows = list(_weighed(pattern, pages, agreeing))
+    binding = []
+    for bit, clue in sorted(enumerate(pattern.scope), key=lambda item: item[1].kind not in {"url", "path"}):
+        inside = [placed for placed in rows if not placed.lacks >> bit & 1]
+        outside = [placed for placed in rows if placed.lacks >> bit & 1]
+        if _Split(pattern, clue, inside, outside, agreeing).binds():
+            binding.append(clue)
+            rows = inside
+    return tuple(binding)
+
+
+def _weighed(pattern: Pattern, pages: Mapping[str, Sequence[Row]], agreeing: Collection[str]) -> Iterator[Placed]:
+    """The complete rows of all pages with known rows, and of enough others."""
+    count = 0
+    for url, rows in pages.items():
+        if count < _ROWS_WEIGHED or any(row.key in agreeing for row in rows):
+            for row, lacks in zip(rows, effective_lacks(pattern, rows), strict=True):
+                if pattern.is_complete(row.values) and (count < 2 * _ROWS_WEIGHED or row.key in agreeing):
+                    count += 1
+                    yield Placed(url, row, lacks)
+
+
+@dataclass
+class _Split:
+    """A site's rows, parted by whether their place has one clue."""
+
+    pattern: Pattern
+    clue: Clue
+    inside: list[Placed]
+    outside: list[Placed]
+    agreeing: Collection[str]
+
+    @cached_property
+    def known(self) -> list[Placed]:
+        return [placed for placed in self.inside if placed.row.key in self.agreeing]
+
+    def binds(self) -> bool:
+        if not self.outside:
+            return self._binds_by_default()
+        strays = {p.row.key for p in self.outside if p.row.key in self.agreeing} - {p.row.key for p in self.known}
+        if len(strays) > len(self.known) // 20:
+            return False
+        if sum(bool(placed.row.misfits) for placed in self.outside) > 0.4 * len(self.outside) or self._contradicts():
+            return True
+        if self.pattern.labelled:
+            return False
+        if self.clue[::2] == ("name", 0) and self.pattern.anchor is not None and "class" in self.clue.value:
+            return True
+        if self.clue.kind == "url":
+            one_page = len({placed.url for placed in self.known}) <= 2
+            return not (self._rival_folders() >= _MANY_SECTIONS and (one_page or self.pattern.named))
+        return self._binds_by_default() or self._is_unlikely()
+
+    def _binds_by_default(self) -> bool:
+        pattern, clue = self.pattern, self.clue
+        if clue.kind == "url":
+            return not pattern.labelled
+        if pattern.named or pattern.labelled or pattern.anchor is None:
+            return False
+        return clue.kind in {"path", "tag"} or (clue.kind == "name" and not any(map(str.isdigit, clue.value)))
+
+    def _contradicts(self) -> bool:
+        """Whether the rows outside give the same things other partners: a title's translator for its author."""
+        worded = [f for f, column in enumerate(self.pattern.columns) if not column.shape.numeric]
+        keys = {placed.row.key for placed in self.inside}
+        repeated = sum(placed.row.key in keys for placed in self.outside)
+        for field in worded if len(worded) > 1 else []:
+            values = {split_key(key)[field] for key in keys}
+            if len(values) >= 0.95 * len(keys):
+                clashes = sum(split_key(placed.row.key)[field] in values for placed in self.outside) - repeated
+                if clashes >= max(3, 2 * repeated, 0.5 * min(len(self.outside), len(values))):
+                    return True
+        return False
+
+    def _rival_folders(self) -> int:
+        depth = self.clue.value.count("/")
+        clues = (clue for url in {placed.url for placed in self.outside} for clue in url_clues(url))
+        return len({clue for clue in clues if clue.kind == "url" and clue.value.count("/") == depth}) + 1
+
+    def _is_unlikely(self) -> bool:
+        """Whether examples picked among all the rows would hardly all have had the clue.
+
+        Neighbours count as one pick, and so does a whole page where the clue does not vary within it.
+        """
+        homes = {placed.url for placed in self.known}
+        beside = [placed for placed in self.outside if placed.url in homes]
+        if beside:
+            if len({(placed.url, placed.row.group) for placed in beside}) >= _MANY_SECTIONS * len(homes):
+                return False
+            ranks = {(placed.url, placed.row.rank) for placed in self.known}
+            picks = sum((url, rank - 1) not in ranks for url, rank in ranks)
+            inside = sum(placed.url in homes for placed in self.inside)
+            share = inside / (inside + len(beside))
+        else:
+            picks, share = len(homes), len(self.inside) / (len(self.inside) + len(self.outside))
+        if self.pattern.named and picks < 4:
+            return False
+        return bool(share ** (picks - 1) < (0.07 if self.pattern.named or beside else 0.03))

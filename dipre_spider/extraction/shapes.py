@@ -1,0 +1,90 @@
+"""What a column's values look like, and how well another value fits in."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+
+from dipre_spider.extraction.folding import CJK
+
+ALIKE = 0.55  # a likeness from here up raises no doubt
+
+_TOKENS = re.compile(rf"(\d+)|([{CJK}]+)|([^\W\d_{CJK}]+)|(\s+)|(.)")
+_URL = re.compile(r"https?://\S+|www\.\S+")
+_KINSHIP = {
+    frozenset({"number", "mixed"}): 0.6,
+    frozenset({"mixed", "words"}): 0.7,
+    frozenset({"mixed", "chinese"}): 0.7,
+    frozenset({"words", "chinese"}): 0.6,
+}
+
+
+@lru_cache(maxsize=1 << 14)
+def traits(value: str) -> tuple[str, str]:
+    """A value's kind, and its form: "(702) 414-3772" is a number of the form "(9) 9-9"."""
+    if _URL.fullmatch(value):
+        return "url", ""
+    symbols: list[str] = []
+    digits = letters = chinese = 0
+    for number, han, word, space, other in _TOKENS.findall(value[:60]):
+        digits, letters, chinese = digits + len(number), letters + len(word), chinese + len(han)
+        symbol = "9" if number else "中" if han else " " if space else other or ("A" if word[0].isupper() else "a")
+        if symbols[-2:] == [symbol, " "] and symbol in "Aa中":
+            symbols.pop()  # any number of like words is one form
+        else:
+            symbols.append(symbol)
+    if not letters + chinese:
+        kind = "number" if digits else "symbols"
+    elif digits * 4 >= letters + chinese:
+        kind = "mixed"
+    else:
+        kind = "chinese" if chinese else "words"
+    return kind, "".join(symbols[:12])
+
+
+def is_cut_short(value: str) -> bool:
+    return value.endswith(("...", "…"))
+
+
+@dataclass(frozen=True)
+class Shape:
+    """The kinds, forms and lengths that a column has shown.
+
+    `regularity` is the share of values whose form was seen before: near 1 for phone numbers.
+    """
+
+    kinds: tuple[str, ...]
+    forms: tuple[str, ...]
+    regularity: float
+    shortest: int
+    longest: int
+
+    @classmethod
+    def of(cls, values: Iterable[str]) -> "Shape":
+        distinct = sorted(set(filter(None, values))) or ["?"]
+        kinds = {traits(value)[0] for value in distinct}
+        forms = {traits(value)[1] for value in distinct}
+        lengths = [len(value) for value in distinct]
+        regularity = round(1 - len(forms) / len(distinct), 2)
+        return cls(tuple(sorted(kinds)), tuple(sorted(forms)[:40]), regularity, min(lengths), max(lengths))
+
+    @property
+    def numeric(self) -> bool:
+        return set(self.kinds) <= {"number", "mixed"}
+
+    def likeness(self, value: str) -> float:
+        """From 0 to 1: how much `value` looks like one more value of the column."""
+        kind, form = traits(value)
+        if kind in self.kinds:
+            score = 1.0
+        elif kind == "number" and not self.numeric and "url" not in self.kinds:
+            score = 0.5  # the title "1984"
+        elif self.numeric and not any(map(str.isdigit, value)):
+            score = 0.2
+        else:
+            score = max(_KINSHIP.get(frozenset({kind, known}), 0.2) for known in self.kinds)
+        if form not in self.forms:
+            score *= 0.95 - (0.4 if self.numeric else 0.2) * self.regularity
+        length = len(value)
+        excess = max(length / (self.longest + 2), self.shortest / (length + 2), 1.0)
+        return score * (1 - 0.01 * (excess - 1) if excess <= 3 else 2.94 / excess)

@@ -1,0 +1,169 @@
+"""Seed tables, as people type them and as spreadsheets save them."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from dipre_spider.errors import DipreError
+from dipre_spider.extraction.folding import fold, row_key
+from dipre_spider.extraction.hits import MAX_VALUE_LENGTH
+from dipre_spider.extraction.patterns import Values
+from dipre_spider.extraction.schema import MAX_FIELDS
+from dipre_spider.inputs.files import as_text
+from dipre_spider.store.relations import MAX_NAME_BYTES
+
+MAX_SEEDS = 100_000
+_DELIMITERS = ",;\t|，"
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\u200b\u2060\ufeff]")
+_OURS = {"_confidence", "_url", "_checked_at", "_site", "_conflicts", "_evidence", "_id", "_status"}
+
+Line = tuple[int, list[str]]
+
+
+class Seeds(NamedTuple):
+    fields: tuple[str, ...]
+    rows: tuple[Values, ...]
+
+
+def parse_seeds(data: bytes, name: str) -> Seeds:
+    """Read CSV or xlsx. `name` is what messages call the table."""
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise DipreError(f"{name} is in Excel's old .xls format. Save it as .xlsx or CSV.")
+    lines = _sheet(data, name) if data.startswith(b"PK\x03\x04") else _delimited(as_text(data, name), name)
+    if not lines:
+        raise DipreError(f"{name} is empty. It needs a header that names the fields, and two rows or more.")
+    (_, header), *body = _without_margins(lines)
+    for number, cells in body:
+        if any(cells[len(header) :]):
+            raise DipreError(
+                f"{name}, line {number}: {len(cells)} cells under a header of {len(header)}. "
+                "Put quotes around a value that holds the delimiter."
+            )
+    body = [(number, cells + [""] * (len(header) - len(cells))) for number, cells in body]
+    # An export's own columns, and a spreadsheet's empty ones, are no fields.
+    kept = [n for n, cell in enumerate(header) if cell not in _OURS and (cell or not _is_filler(n, body))]
+    fields = tuple(header[n] for n in kept)
+    rows = {row_key(row): row for _, cells in body if any(row := tuple(cells[n] for n in kept))}
+    rows.pop(row_key(fields), None)
+    seeds = Seeds(fields, tuple(rows.values()))
+    _check(seeds, name)
+    return seeds
+
+
+def clean_value(text: str) -> str:
+    return " ".join(_INVISIBLE.sub("", text).split())
+
+
+def _clean(cells: Sequence[str]) -> list[str]:
+    cleaned = list(map(clean_value, cells))
+    # Spreadsheets, and our own exports, guard text as ="007" or '=1+1.
+    cleaned = [re.sub(r"""^="(.*)"$|^'(?=[=+@-]|\d+$)""", lambda found: found[1] or "", cell) for cell in cleaned]
+    while cleaned and not cleaned[-1]:
+        cleaned.pop()
+    return cleaned
+
+
+def _delimited(text: str, name: str) -> list[Line]:
+    hint = re.match(r"sep=(.)\s*?[\r\n]", text, re.I)
+    text = text[hint.end() :] if hint else text
+    delimiter = hint[1] if hint else max(_DELIMITERS, key=lambda char: _fit(text[:20_000], char))
+    try:
+        return _split(text.rstrip("\x1a"), delimiter, strict=True)
+    except csv.Error as error:
+        if "expected after" in str(error):  # a space after a closing quote
+            return _split(text, delimiter, strict=False)
+        raise DipreError(f"{name} cannot be read as CSV: {error}. Is a closing quote missing?") from None
+
+
+def _split(text: str, delimiter: str, *, strict: bool) -> list[Line]:
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True, strict=strict)
+    return [(reader.line_num, cells) for row in reader if (cells := _clean(row))]
+
+
+def _fit(text: str, delimiter: str) -> tuple[bool, int, int]:
+    """The right delimiter splits a line near the top, the header, and as many other lines as possible alike."""
+    widths = [len(cells) for _, cells in _split(text, delimiter, strict=False)]
+    header = next((n for n, width in enumerate(widths[:6]) if width > 1), None)
+    if header is None:
+        return False, 0, delimiter == ","
+    return True, widths[header:].count(widths[header]), widths[header]
+
+
+def _sheet(data: bytes, name: str) -> list[Line]:
+    from openpyxl import load_workbook
+
+    try:
+        book = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+        for sheet in book.worksheets:
+            rows = sheet.iter_rows(max_row=MAX_SEEDS + 100, max_col=100)
+            if lines := [(n, cells) for n, row in enumerate(rows, 1) if (cells := _clean(list(map(_shown, row))))]:
+                return lines
+    except Exception as error:  # noqa: BLE001 - openpyxl lets zip, XML and key errors through alike
+        raise DipreError(f"{name} cannot be read as an .xlsx workbook: {error}") from None
+    return []
+
+
+def _shown(cell: Any) -> str:
+    """A cell as the spreadsheet shows it, as far as that is plain: 9.50 keeps its zero, 007 its zeros."""
+    value = cell.value
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        if found := re.fullmatch(r"(#,##)?(0+)(?:\.(0+))?", cell.number_format or ""):
+            return f"{value:0{len(found[2])}{',' * bool(found[1])}.{len(found[3] or '')}f}"
+        return f"{value:.15g}"
+    return "" if value is None else str(value).removesuffix(" 00:00:00")
+
+
+def _without_margins(lines: list[Line]) -> list[Line]:
+    """Drop titles and comments above the header, and comments below it."""
+    filled = [sum(map(bool, cells)) for _, cells in lines]
+    usual = max(Counter(filled).items(), key=lambda item: (item[1] * (item[0] > 1), item[0]))[0]
+    if usual > 1 and sum(count > 1 for count in filled) < 2:
+        usual = 1
+    start = next((n for n, count in enumerate(filled[:10]) if count >= min(usual, 2) and not _is_comment(lines[n])), 0)
+    if start + 1 < len(lines) and filled[start] < usual - 1 and filled[start + 1] == usual:
+        start += 1
+    return [line for line in lines[start:] if not (_is_comment(line) and len(line[1]) == 1 < usual)]
+
+
+def _is_comment(line: Line) -> bool:
+    return line[1][0].startswith("# ")
+
+
+def _is_filler(column: int, body: Sequence[Line]) -> bool:
+    """Whether a column without a name is empty, or only numbers the rows."""
+    cells = [cells[column] for _, cells in body]
+    return not any(cells) or any(cells == [str(n + first) for n in range(len(cells))] for first in (0, 1))
+
+
+def _check(seeds: Seeds, name: str) -> None:
+    fields, rows = seeds
+    for n, field in enumerate(fields):
+        digits = sum(map(str.isdigit, field))
+        if not field:
+            raise DipreError(f"{name}: column {n + 1} has no name in the header.")
+        if digits * 2 > len(field) or "://" in field or len(field.encode()) > MAX_NAME_BYTES:
+            raise DipreError(
+                f"{name} seems to lack a header: {field[:40]!r} looks like a value. "
+                f"Its first row must name the fields, in {MAX_NAME_BYTES} bytes or less each."
+            )
+        if field.startswith("_") or fold(field) in map(fold, fields[:n]):
+            raise DipreError(f"{name}: the field {field!r} is named twice, or starts with an underscore.")
+        if rows and not any(row[n] for row in rows):
+            raise DipreError(f"{name}: no row has a value for {field!r}. Fill some in, or remove the column.")
+    if len(fields) > MAX_FIELDS:
+        raise DipreError(f"{name} has {len(fields)} fields; the limit is {MAX_FIELDS}.")
+    if not 2 <= len(rows) <= MAX_SEEDS:
+        raise DipreError(
+            f"{name} has {len(rows)} different {'row' if len(rows) == 1 else 'rows'} under its header "
+            f"({', '.join(fields)}). It needs 2 to {MAX_SEEDS:,}; five from one site work well."
+        )
+    for value in (value for row in rows for value in row):
+        if len(value) > MAX_VALUE_LENGTH:
+            raise DipreError(f"{name}: the value {value[:40]!r}… is over {MAX_VALUE_LENGTH:,} characters.")
+        if re.fullmatch(r"\d[.,]\d+E\+\d\d", value):
+            raise DipreError(
+                f"{name}: a spreadsheet has shortened a long number to {value}. Format the column as text."
+            )

@@ -1,0 +1,91 @@
+"""Accept, reject, add and edit. Each is recorded, teaches at once, and can be undone."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from dipre_spider.errors import DipreError
+from dipre_spider.extraction.hits import MAX_VALUE_LENGTH
+from dipre_spider.extraction.patterns import Values
+from dipre_spider.inputs.seeds import clean_value
+from dipre_spider.operations.advice import show_row
+from dipre_spider.operations.learning import relearn
+from dipre_spider.operations.patterns import find_pattern
+from dipre_spider.operations.rows import field_of
+from dipre_spider.operations.times import iso
+from dipre_spider.store import corrections, rows
+from dipre_spider.store.database import Database
+from dipre_spider.store.relations import Relation
+from dipre_spider.store.rows import Stored
+
+Result = dict[str, int]  # the correction's "number", and the rows "added", "changed" and "gone" through it
+
+
+def _apply(database: Database, relation: Relation, action: str, **what: Any) -> Result:
+    number = database.write(corrections.record, relation.id, action, **what)
+    return {"number": number, **relearn(database, relation, "correction")}
+
+
+def _site(relation: Relation, site: str | None) -> str:
+    return (site or "") if relation.task.schema.per_site else ""
+
+
+def _spellings(database: Database, row: Stored) -> list[Values]:
+    """The row as the table has it, and as each page does."""
+    proofs = database.read(rows.evidence_of, [row.id])
+    return list(dict.fromkeys([row.values, *(tuple(proof.spelling) for proof in proofs if proof.spelling)]))
+
+
+def accept_row(database: Database, relation: Relation, row: Stored) -> Result:
+    return _apply(database, relation, "accept", accepted=[(row.values, _site(relation, row.site))])
+
+
+def reject_row(database: Database, relation: Relation, row: Stored) -> Result:
+    return _apply(database, relation, "reject", rejected=_spellings(database, row))
+
+
+def judge_pattern(database: Database, relation: Relation, short: str, *, accepted: bool) -> Result:
+    fingerprint = database.read(find_pattern, relation, short)
+    return _apply(database, relation, "accept" if accepted else "reject", fingerprint=fingerprint)
+
+
+def _changed(relation: Relation, values: Sequence[str], changes: Mapping[str, str]) -> Values:
+    new = list(values)
+    for name, value in changes.items():
+        new[f := field_of(relation, name)] = clean_value(value)
+        if len(new[f]) > MAX_VALUE_LENGTH or not relation.task.schema.type_of(f).admits(new[f]):
+            raise DipreError(f"{new[f][:50]!r} is too long for {name}, or does not match its regex.")
+    if not any(new) or not all(new[f] for f in relation.task.schema.key):
+        raise DipreError("A row needs a value, and one for each field of its key.")
+    return tuple(new)
+
+
+def add_row(database: Database, relation: Relation, values: Mapping[str, str], site: str = "") -> Result:
+    new = _changed(relation, [""] * len(relation.fields), values)
+    return _apply(database, relation, "add", accepted=[(new, _site(relation, site))])
+
+
+def edit_row(database: Database, relation: Relation, row: Stored, changes: Mapping[str, str]) -> Result:
+    """Under a key that stays, the pages' values become conflicts. Otherwise the old row is rejected."""
+    new, schema = _changed(relation, row.values, changes), relation.task.schema
+    identifying = schema.key or (schema.stable if schema.per_site else ())
+    same_row = new == row.values or (identifying and all(new[f] == row.values[f] for f in identifying))
+    rejected = [] if same_row else _spellings(database, row)
+    return _apply(database, relation, "edit", accepted=[(new, _site(relation, row.site))], rejected=rejected)
+
+
+def undo(database: Database, relation: Relation, number: int | None) -> Result:
+    """Take back a correction; with no number, the latest."""
+    made = database.read(corrections.history, relation.id)
+    number = made[-1]["id"] if number is None and made else number
+    if number is None or not database.write(corrections.undo, relation.id, number):
+        raise DipreError("There is no such correction. dipre corrections lists them.")
+    return {"number": number, **relearn(database, relation, "correction")}
+
+
+def history(database: Database, relation: Relation) -> list[dict[str, Any]]:
+    listed = []
+    for made in database.read(corrections.history, relation.id):
+        shown = [show_row(values) for values in [*made["rejected"][:1], *(values for values, _ in made["accepted"])]]
+        what = f"pattern {made['fingerprint'][:8]}" if made["fingerprint"] else " → ".join(shown)
+        listed.append({"number": made["id"], "made_at": iso(made["made_at"]), "action": made["action"], "what": what})
+    return listed

@@ -1,0 +1,116 @@
+"""Take in pages from a WARC file or a folder of saved HTML."""
+
+import re
+import time
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import tee
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from dipre_spider.bootstrap.workers import Failure, Workers, usable_cores
+from dipre_spider.crawl.intake import Fetched, TakeIn
+from dipre_spider.errors import DipreError
+from dipre_spider.extraction.documents import digest
+from dipre_spider.inputs.jobs import plan_job
+from dipre_spider.operations.learning import relearn
+from dipre_spider.settings import DOWNLOAD_MAXSIZE
+from dipre_spider.store import queue, relations
+from dipre_spider.store.database import Connection, Database, batched
+from dipre_spider.store.relations import Relation
+from dipre_spider.urls import canonical
+
+_ENDINGS = {".html", ".htm", ".shtml", ".xhtml"}
+_SAVED_FROM = re.compile(rb"<!-- saved from url=\(\d+\)(\S+) -->")
+
+
+def import_pages(
+    database: Database, paths: Sequence[Path], arguments: Mapping[str, Any]
+) -> tuple[Relation, Counter[str]]:
+    """Store the pages and learn from them. The counts are of pages "stored", and of the others by cause."""
+    for path in paths:
+        if not path.exists():
+            raise DipreError(f"There is no file or folder {path}.")
+    job = plan_job(arguments, database, crawling=False)
+    counts, relation, task = Counter[str](), None, TakeIn({})
+    with Workers(usable_cores()) as workers:
+        batches, again = tee(batched((page for path in paths for page in _pages_in(path, counts)), 40))
+        for batch, intakes in zip(again, workers.map((task, batch) for batch in batches), strict=True):
+            relation = relation or database.write(relations.save, job.name, job.task)
+            counts.update(intake.cause if isinstance(intake, Failure) else "stored" for intake in intakes)
+            database.write(_store, relation.id, list(zip(batch, intakes, strict=True)))
+        if relation is None:
+            raise DipreError(f"There is no HTML page in {', '.join(map(str, paths))}.")
+        relearn(database, relation, "import", workers)
+    return relation, counts
+
+
+def _store(connection: Connection, relation_id: int, pages: Sequence[tuple[Fetched, Any]]) -> None:
+    readable = {page.url: (page, intake) for page, intake in pages if not isinstance(intake, Failure)}
+    queue.add_links(connection, relation_id, [queue.Link(url, queue.IMPORTED, 1, 1) for url in readable])
+    outcomes = []
+    for url, (page, intake) in readable.items():
+        content = queue.Content(
+            digest(page.body, page.content_type), len(page.body), intake.encoding, intake.title, intake.packed
+        )
+        columns = {
+            "state": queue.FETCHED,
+            "answers": True,
+            "checked_at": time.time(),
+            "etag": None,
+            "last_modified": None,
+        }
+        outcomes.append(
+            queue.Outcome(
+                queue.page_id(relation_id, url), queue.site_id(relation_id, url), columns, content, revises=True
+            )
+        )
+    queue.commit(connection, relation_id, outcomes)
+
+
+def _pages_in(path: Path, counts: Counter[str]) -> Iterator[Fetched]:
+    try:
+        pages = _saved_pages(path) if path.is_dir() or path.suffix.lower() in _ENDINGS else _archived_pages(path)
+        for url, body, content_type in pages:
+            if len(body) > DOWNLOAD_MAXSIZE:
+                counts["over the size limit"] += 1
+            else:
+                yield Fetched(url, body, content_type, queue.IMPORTED, 0)
+    except OSError as error:
+        raise DipreError(f"Cannot read {error.filename or path}: {error.strerror}.") from None
+
+
+def _saved_pages(path: Path) -> Iterator[tuple[str, bytes, str]]:
+    """A folder is one site. So is each folder in it that is named like a host, as wget leaves them."""
+    root = (path if path.is_dir() else path.parent).resolve()
+    for file in sorted(root.rglob("*")) if path.is_dir() else [root / path.name]:
+        if file.suffix.lower() in _ENDINGS and file.is_file() and not file.parent.name.endswith("_files"):
+            with file.open("rb") as opened:
+                body = opened.read(DOWNLOAD_MAXSIZE + 1)
+            parts = file.relative_to(root).parts
+            hosted = len(parts) > 1 and re.fullmatch(r"[\w-]+(?:\.[\w-]+)+(?::\d+)?", parts[0], re.A)
+            saved = _SAVED_FROM.search(body, 0, 2000)
+            local = "file://" + "/".join(
+                quote(part, ":", errors="replace") for part in (parts if hosted else (root.name, *parts))
+            )
+            yield (saved and canonical(saved[1].decode("latin-1"))) or local, body, "text/html"
+
+
+def _archived_pages(path: Path) -> Iterator[tuple[str, bytes, str]]:
+    from warcio.archiveiterator import ArchiveIterator
+    from warcio.exceptions import ArchiveLoadFailed
+
+    with path.open("rb") as file:
+        try:
+            for record in ArchiveIterator(file):
+                headers, url = record.http_headers, canonical((record.rec_headers["WARC-Target-URI"] or "").strip("<>"))
+                answered = record.rec_type == "response" and headers and headers.get_statuscode() == "200"
+                content_type = (headers["Content-Type"] or "text/html") if answered else record.content_type or ""
+                if url and (answered or record.rec_type == "resource") and "html" in content_type.lower():
+                    body = record.content_stream().read(DOWNLOAD_MAXSIZE + 1)
+                    if len(body) <= DOWNLOAD_MAXSIZE and record.raw_stream.read(1) == b"" and record.raw_stream.limit:
+                        raise DipreError(f"{path} is cut short in {url}.")
+                    yield url, body, content_type
+        except ArchiveLoadFailed:
+            raise DipreError(f"{path} is no WARC file, HTML page or folder.") from None

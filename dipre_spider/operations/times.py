@@ -1,0 +1,30 @@
+"""Times, as they are shown and as users give them."""
+
+import time
+from datetime import UTC, datetime
+from functools import lru_cache
+
+from dipre_spider.errors import DipreError
+from dipre_spider.inputs.values import seconds
+
+
+def iso(moment: float | None) -> str | None:
+    return None if moment is None else _iso(int(moment))
+
+
+@lru_cache(maxsize=4096)
+def _iso(moment: int) -> str:
+    return datetime.fromtimestamp(moment, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def parse_moment(text: str) -> float:
+    """An ISO date or time, which is UTC unless it says otherwise; or an age such as 2d."""
+    try:
+        moment = datetime.fromisoformat(text)
+        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    except ValueError:
+        pass
+    try:
+        return time.time() - seconds(text)
+    except ValueError:
+        raise DipreError(f"{text!r} is no time. Give a date such as 2027-01-31, or an age such as 6h or 2d.") from None

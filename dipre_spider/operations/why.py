@@ -1,0 +1,73 @@
+"""Where a row came from: its pages, the text around it, its patterns, and the chain back to the seeds."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from dipre_spider.bootstrap.tasks import quote
+from dipre_spider.errors import DipreError
+from dipre_spider.extraction.folding import fold_value
+from dipre_spider.extraction.patterns import Pattern
+from dipre_spider.operations.patterns import describe_patterns
+from dipre_spider.operations.times import iso
+from dipre_spider.store import pages, patterns, rows
+from dipre_spider.store.database import Connection
+from dipre_spider.store.publishing import ACCEPTED, CANDIDATE, GONE, REJECTED
+from dipre_spider.store.relations import Relation
+from dipre_spider.store.rows import Selection, Stored
+
+EVERY_STATUS = (ACCEPTED, CANDIDATE, REJECTED, GONE)
+
+
+def find_rows(connection: Connection, relation: Relation, words: Sequence[str], limit: int = 200) -> list[Stored]:
+    """The rows that hold each of the words. If some have them as whole values, only those."""
+    selection = Selection(EVERY_STATUS, words=tuple(" ".join(word.split()) for word in words), limit=limit)
+    found = rows.fetch(connection, relation, selection)
+    if len(found) == limit:  # a short value may be part of very many others
+        found = rows.fetch(connection, relation, replace(selection, whole_words=True)) or found
+    wanted = set(map(fold_value, words))
+    found = [row for row in found if wanted <= set(map(fold_value, row.values))] or found
+    if not found:
+        raise DipreError(f"No row of {relation.name} holds {' and '.join(map(repr, words))}.")
+    return sorted(found, key=lambda row: EVERY_STATUS.index(row.status))
+
+
+def explain(connection: Connection, relation: Relation, row: Stored) -> dict[str, Any]:
+    described = {pattern["id"]: pattern for pattern in describe_patterns(connection, relation)}
+    definitions = {stored.id: stored.definition for stored in patterns.every(connection, relation.id)}
+    proofs = []
+    for proof in rows.evidence_of(connection, [row.id]):
+        spelling = tuple(proof.spelling or row.values)
+        [document] = pages.documents(connection, [proof.version_id])
+        text = []
+        for _, order, contexts in quote((document, Pattern.from_dict(definitions[proof.pattern_id]), {spelling})):
+            for context, f in zip(contexts, order, strict=False):
+                text += [{"text": context, "field": None}, {"text": spelling[f], "field": relation.fields[f]}]
+            text.append({"text": contexts[-1], "field": None})
+        where = {"url": proof.url, "fetched_at": iso(proof.fetched_at), "pattern": proof.fingerprint[:8]}
+        proofs.append({**where, "confidence": proof.confidence, "text": text})
+    return {
+        "id": row.id,
+        "values": dict(zip(relation.fields, row.values, strict=True)),
+        "status": row.status,
+        "confidence": row.confidence,
+        "details": row.details,
+        "evidence": proofs,
+        "patterns": [described[name] for name in dict.fromkeys(proof["pattern"] for proof in proofs)],
+        "chain": min((_chain(described, proof["pattern"]) for proof in proofs), key=len, default=[]),
+    }
+
+
+def _chain(described: Mapping[str, dict[str, Any]], name: str) -> list[dict[str, Any]]:
+    """Each step is a pattern and the rows that taught it; the next step is the pattern that read those."""
+    chain: list[dict[str, Any]] = []
+    while name in described and all(step["pattern"] != name for step in chain):
+        pattern = described[name]
+        origins = [example["taught_by"] for example in pattern["examples"]]
+        earliest = min(
+            origins, key=lambda origin: described[origin]["round"] if origin in described else 0, default="seed"
+        )
+        rows_ = [example["values"] for example in pattern["examples"] if example["taught_by"] == earliest]
+        chain.append({"pattern": name, "site": pattern["site"], "taught_by": earliest, "rows": rows_})
+        name = earliest
+    return chain

@@ -1,0 +1,176 @@
+"""Opening the store, and transactions that wait out a short outage."""
+
+import json
+import logging
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from functools import partial
+from importlib import import_module
+from itertools import islice
+from pathlib import Path
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from platformdirs import user_data_dir
+from sqlalchemy import URL, Connection, Engine, Row, Table, bindparam, create_engine, event, exc, make_url, update
+
+from dipre_spider.errors import DipreError
+from dipre_spider.store import migrations
+
+P = ParamSpec("P")
+T = TypeVar("T")
+AnyRow = Row[*tuple[Any, ...]]
+
+__all__ = ["AnyRow", "Connection", "Database", "batched", "insert_new", "update_by_id", "upsert"]
+
+logger = logging.getLogger(__name__)
+
+SQLITE_FILE = "dipre.sqlite3"
+PATIENCE = 60.0
+_to_json = partial(json.dumps, ensure_ascii=False, separators=(",", ":"))
+# PostgreSQL's classes of errors that pass: connection, deadlock, shutdown. None: no answer at all.
+_PASSING = ("08", "40", "57P")
+
+
+class Database:
+    """`url` names a PostgreSQL server; without one, the store is an SQLite file in `data_dir`."""
+
+    def __init__(self, url: str | None = None, data_dir: str | Path | None = None, patience: float = PATIENCE) -> None:
+        self.folder = Path(data_dir or user_data_dir("dipre-spider")).expanduser().absolute()
+        self.engine = _postgresql(url) if url else _sqlite(self.folder)
+        self.name = describe(self.engine.url)
+        self._patience = 0.0  # a server that was never reached is more likely misnamed than restarting
+        if not self.read(migrations.is_current):
+            self.write(migrations.migrate)
+        self._patience = patience
+
+    def __enter__(self) -> "Database":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    def shrink(self) -> None:
+        """Give freed space back to the file system. PostgreSQL's autovacuum sees to its own."""
+        if self.engine.name == "sqlite":
+            with closing(self.engine.raw_connection()) as raw:
+                raw.cursor().executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE);")
+
+    def read(self, query: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        return self._run(lambda connection: query(connection, *args, **kwargs), writing=False)
+
+    def write(self, change: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Run `change` in one transaction. After an outage it runs again, so it must be safe to repeat."""
+        return self._run(lambda connection: change(connection, *args, **kwargs), writing=True)
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """One unchanging view for a long read."""
+        options = {"isolation_level": "REPEATABLE READ"} if self.engine.name == "postgresql" else {}
+        try:
+            with self.engine.connect().execution_options(**options) as connection, connection.begin():
+                yield connection
+        except exc.DBAPIError as error:
+            raise self._explain(error) from None
+
+    def _run(self, work: Callable[[Connection], T], *, writing: bool) -> T:
+        deadline = None
+        while True:
+            try:
+                with self.engine.connect().execution_options(writing=writing) as connection, connection.begin():
+                    return work(connection)
+            except exc.DBAPIError as error:
+                if deadline is None and self._patience and _may_pass(error):
+                    logger.warning("%s is out of reach; waiting up to %g s for it.", self.name, self._patience)
+                deadline = deadline or time.monotonic() + self._patience
+                if not _may_pass(error) or time.monotonic() >= deadline:
+                    raise self._explain(error) from None
+                time.sleep(0.25)
+
+    def _explain(self, error: exc.DBAPIError) -> DipreError:
+        cause = str(error.orig).strip().splitlines()[0] if str(error.orig).strip() else type(error.orig).__name__
+        return DipreError(f"Cannot use {self.name}: {cause}")
+
+
+def _may_pass(error: exc.DBAPIError) -> bool:
+    if not hasattr(error.orig, "pgcode"):
+        return "locked" in str(error.orig)
+    code = getattr(error.orig, "pgcode", None)
+    lost = error.connection_invalidated or isinstance(error, exc.OperationalError | exc.InterfaceError)
+    return bool(code.startswith(_PASSING)) if code else lost
+
+
+def describe(url: URL) -> str:
+    """The store's name for messages. Passwords may hide in the query too, so that is left out."""
+    if url.get_backend_name() == "sqlite":
+        return f"SQLite file {url.database}"
+    place = url.host or url.query.get("host", "localhost")
+    return f"PostgreSQL database {url.database or ''} at {place}{f':{url.port}' if url.port else ''}"
+
+
+def _postgresql(text: str) -> Engine:
+    try:
+        url = make_url(text.strip())
+    except (exc.ArgumentError, ValueError):
+        url = None
+    if url is None or url.get_backend_name() not in {"postgresql", "postgres"} or "@" in (url.host or ""):
+        raise DipreError(
+            "DIPRE_DATABASE_URL must look like postgresql://user:password@host:5432/database, "
+            "with any @, / or : in the password written as %40, %2F or %3A."
+        )
+    return create_engine(
+        url.set(drivername="postgresql+psycopg2"),
+        connect_args={"connect_timeout": 10, "client_encoding": "utf8", "keepalives_idle": 20},
+        executemany_mode="values_plus_batch",
+        json_serializer=_to_json,
+    )
+
+
+def _sqlite(folder: Path) -> Engine:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise DipreError(f"Cannot make the data folder {folder}: {error.strerror}. Set DIPRE_DATA_DIR.") from None
+    url = URL.create("sqlite", database=str(folder / SQLITE_FILE))
+    engine = create_engine(url, connect_args={"timeout": 30}, json_serializer=_to_json)
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Any, _: object) -> None:
+        connection.isolation_level = None  # the driver's own transactions leave out reads and DDL
+        if not connection.execute("PRAGMA page_count").fetchone()[0]:
+            connection.execute("PRAGMA auto_vacuum=INCREMENTAL")
+        for pragma in ("journal_mode=WAL", "synchronous=NORMAL", "cache_size=-32000", "journal_size_limit=67108864"):
+            connection.execute(f"PRAGMA {pragma}")
+
+    @event.listens_for(engine, "begin")
+    def begin(connection: Connection) -> None:
+        # A reader that turns writer fails at once if another has written; one that locks first waits its turn.
+        connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.get_execution_options().get("writing") else "BEGIN")
+
+    return engine
+
+
+def batched(items: Iterable[T], size: int = 2000) -> Iterator[list[T]]:
+    source = iter(items)
+    while batch := list(islice(source, size)):
+        yield batch
+
+
+def upsert(connection: Connection, table: Table) -> Any:
+    """An INSERT that has the ON CONFLICT clauses, which both databases spell alike."""
+    return import_module(f"sqlalchemy.dialects.{connection.dialect.name}").insert(table)
+
+
+def insert_new(connection: Connection, table: Table, rows: Iterable[Mapping[str, Any]]) -> None:
+    """Insert the rows that are not there yet."""
+    for batch in batched(rows):
+        connection.execute(upsert(connection, table).on_conflict_do_nothing(), batch)
+
+
+def update_by_id(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
+    """Each row holds the id as `target`, and the same columns as the others."""
+    if rows:
+        connection.execute(update(table).where(table.c.id == bindparam("target")), rows)

@@ -1,0 +1,154 @@
+"""Publish a learned table: write only what differs from the stored one, and record the difference."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, delete, insert, select, update
+
+from dipre_spider.extraction.documents import digest
+from dipre_spider.extraction.folding import row_key
+from dipre_spider.extraction.patterns import Values
+from dipre_spider.extraction.schema import Schema
+from dipre_spider.store.database import batched, insert_new, update_by_id
+from dipre_spider.store.tables import NUMBERS, VALUES, changes, evidence, occurrences, pages, patterns, tuples, versions
+
+ACCEPTED, CANDIDATE, REJECTED, GONE = "accepted", "candidate", "rejected", "gone"
+
+
+class Evidence(NamedTuple):
+    version_id: int
+    pattern_id: int
+    confidence: float
+    spelling: Values | None
+
+
+class Entry(NamedTuple):
+    """One row of the table. `alone` says that its page shows no other record."""
+
+    identity: str
+    values: Values
+    status: str
+    confidence: float
+    position: int
+    site: str | None
+    page_id: int | None
+    held_since: float | None
+    details: dict[str, Any] | None
+    evidence: list[Evidence]
+    alone: bool
+
+
+def publish_tuples(
+    connection: Connection, relation_id: int, run_id: int, schema: Schema, entries: Iterable[Entry]
+) -> Counter[str]:
+    """Make `entries` the table. Returns the number of rows by status, and of changes by kind."""
+    mine = tuples.c.relation_id == relation_id
+    stored = dict(connection.execute(select(tuples.c.id, tuples.c.signature).where(mine)).tuples().all())
+    diff = _Diff(connection, relation_id, run_id, schema, first=not stored)
+    for batch in batched(entries, 5000):
+        changed = []
+        for entry in batch:
+            diff.counts[entry.status] += 1
+            tuple_id, signature = digest(relation_id, entry.identity), digest(entry[1:])
+            earlier = stored.pop(tuple_id, None)
+            if earlier != signature:
+                changed.append((tuple_id, signature, entry, earlier is not None))
+        diff.write(changed)
+    for ids in batched(tuple_id for tuple_id, signature in stored.items() if signature):
+        diff.withdraw(ids)
+    diff.finish()
+    return diff.counts
+
+
+class _Diff:
+    def __init__(self, connection: Connection, relation_id: int, run_id: int, schema: Schema, *, first: bool) -> None:
+        self.connection, self.relation_id, self.run_id = connection, relation_id, run_id
+        self.columns, self.first = VALUES[: len(schema.fields)], first
+        self._fields = [(VALUES[f].name, NUMBERS[f].name, schema.type_of(f)) for f in range(len(schema.fields))]
+        self.counts = Counter[str]()
+        # On a page of one record, a row that goes and a row that comes are one row that changed.
+        self._came: dict[int | None, list[Values]] = defaultdict(list)
+        self._went: dict[int | None, list[Values]] = defaultdict(list)
+
+    def _shown(self, ids: Sequence[int]) -> dict[int, tuple[int | None, Values]]:
+        query = select(tuples.c.id, tuples.c.page_id, *self.columns).where(tuples.c.status == ACCEPTED)
+        rows = self.connection.execute(query.where(tuples.c.id.in_(ids))) if ids else ()
+        return {row[0]: (row[1], tuple(value or "" for value in row[2:])) for row in rows}
+
+    def write(self, changed: Sequence[tuple[int, int, Entry, bool]]) -> None:
+        replaced = [tuple_id for tuple_id, _, _, existed in changed if existed]
+        shown = self._shown(replaced)
+        if replaced:
+            self.connection.execute(delete(evidence).where(evidence.c.tuple_id.in_(replaced)))
+            self.connection.execute(delete(tuples).where(tuples.c.id.in_(replaced)))
+        insert_new(self.connection, tuples, (self._row(*item[:3]) for item in changed))
+        insert_new(self.connection, evidence, (row for item in changed for row in self._evidence(item[0], item[2])))
+        self._record(list(self._differences(changed, shown)))
+
+    def _row(self, tuple_id: int, signature: int, entry: Entry) -> dict[str, Any]:
+        row: dict[str, Any] = {"id": tuple_id, "relation_id": self.relation_id, "signature": signature}
+        row |= {name: getattr(entry, name) for name in _COPIED}
+        row["pattern_id"] = entry.evidence[0].pattern_id if entry.evidence else None
+        for (text, number, kind), value in zip(self._fields, entry.values, strict=True):
+            row[text], row[number] = value or None, kind.magnitude(value)
+        return row
+
+    def _evidence(self, tuple_id: int, entry: Entry) -> Iterator[dict[str, Any]]:
+        for number, item in enumerate(entry.evidence):
+            yield {"tuple_id": tuple_id, "number": number, "relation_id": self.relation_id, **item._asdict()}
+
+    def _differences(
+        self, changed: Sequence[tuple[int, int, Entry, bool]], shown: Mapping[int, tuple[int | None, Values]]
+    ) -> Iterator[tuple[Values | None, Values | None]]:
+        for tuple_id, _, entry, _ in changed:
+            page, before = shown.get(tuple_id, (None, None))
+            if entry.status != ACCEPTED:
+                if before:
+                    self._went[page].append(before)
+            elif before is None and entry.alone and not self.first:
+                self._came[entry.page_id].append(entry.values)
+            elif before is None or row_key(before) != row_key(entry.values):
+                yield before, entry.values
+
+    def withdraw(self, ids: Sequence[int]) -> None:
+        """A row that was in the table is marked gone. A mere candidate just goes."""
+        shown = self._shown(ids)
+        for page, values in shown.values():
+            self._went[page].append(values)
+        self.connection.execute(delete(evidence).where(evidence.c.tuple_id.in_(ids)))
+        self.connection.execute(delete(tuples).where(tuples.c.id.in_(set(ids).difference(shown))))
+        self.connection.execute(update(tuples).where(tuples.c.id.in_(shown)).values(status=GONE, signature=0))
+
+    def finish(self) -> None:
+        pairs: list[tuple[Values | None, Values | None]] = []
+        for page in {**self._went, **self._came}:
+            went, came = self._went[page], self._came[page]
+            paired = min(len(went), len(came))
+            pairs += zip(went, came, strict=False)
+            pairs += [(values, None) for values in went[paired:]] + [(None, values) for values in came[paired:]]
+        self._record(pairs)
+
+    def _record(self, pairs: Sequence[tuple[Values | None, Values | None]]) -> None:
+        for batch in batched(pairs):
+            kinds = ["added" if before is None else "gone" if after is None else "changed" for before, after in batch]
+            self.counts.update(f"rows {kind}" for kind in kinds)
+            keys = {"relation_id": self.relation_id, "run_id": self.run_id}
+            rows = [{**keys, "kind": kind, "before": a, "after": b} for kind, (a, b) in zip(kinds, batch, strict=True)]
+            self.connection.execute(insert(changes), rows)
+
+
+_COPIED = ("status", "confidence", "position", "site", "page_id", "held_since", "details")
+
+
+def publish_patterns(
+    connection: Connection, relation_id: int, learned: Sequence[Mapping[str, Any]], taught: Sequence[Mapping[str, Any]]
+) -> None:
+    for table, rows in ((patterns, learned), (occurrences, taught)):
+        connection.execute(delete(table).where(table.c.relation_id == relation_id))
+        insert_new(connection, table, ({"relation_id": relation_id, **row} for row in rows))
+
+
+def mark_pages(connection: Connection, row_counts: Mapping[int, int], published: Mapping[int, bool]) -> None:
+    update_by_id(connection, pages, [{"target": page, "row_count": n} for page, n in sorted(row_counts.items())])
+    update_by_id(connection, versions, [{"target": version, "published": flag} for version, flag in published.items()])

@@ -1,0 +1,91 @@
+"""One spelling for each URL, and what can be told from a URL alone."""
+
+import re
+from functools import lru_cache
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+from w3lib.url import safe_url_string
+
+MAX_URL_LENGTH = 2083
+
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+_PLAIN = re.compile(r"https?://(?:[a-z0-9-]+\.)*[a-z0-9-]+(?::(?!80/|443/)[1-9]\d{0,3})?(?:/(?!\.)[\w.~,+-]*)+", re.A)
+_NOISE = re.compile(
+    r"(?:utm_\w+|gclid|fbclid|msclkid|phpsessid|jsessionid|aspsessionid\w*|cfid|cftoken|oscsid|zenid)=.*"
+    r"|(?:sid|s|sess|session|sess(?:ion)?_?id)=[\w-]{16,}",
+    re.I,
+)
+_PATH_SESSION = re.compile(r";jsessionid=[^/]*|/\(S\(\w+\)\)(?=/)", re.I)
+_ESCAPE = re.compile(r"%([0-9a-fA-F]{2})")
+_UNRESERVED = re.compile(r"[\w.~-]", re.A)
+
+
+def _normal_escape(found: re.Match[str]) -> str:
+    char = chr(int(found[1], 16))
+    return char if _UNRESERVED.match(char) else found[0].upper()
+
+
+def _without_dots(path: str) -> str:
+    kept: list[str] = []
+    segments = path.split("/")[1:]
+    for segment in segments:
+        if segment == "..":
+            kept = kept[:-1]
+        elif segment != ".":
+            kept.append(segment)
+    return "/" + "/".join(kept + [""] * (bool(segments) and segments[-1] in {".", ".."}))
+
+
+def canonical(url: str, encoding: str = "utf-8") -> str | None:
+    """The URL as RFC 3986 normalises it, less fragment, password and session ids; None unless it is http(s).
+
+    Query arguments are sorted but not rewritten: a server may tell `?a` from `?a=`.
+    """
+    if _PLAIN.fullmatch(url):
+        return url
+    try:
+        parts = urlsplit(safe_url_string(url.strip(), encoding, "utf-8"))
+        host, port = parts.hostname, parts.port
+    except (ValueError, UnicodeError):
+        return None
+    if parts.scheme not in _DEFAULT_PORTS or not host or not re.fullmatch(r"[\w.:-]+", host, re.A):
+        return None
+    site = (f"[{host}]" if ":" in host else host) + (
+        f":{port}" if port not in {None, _DEFAULT_PORTS[parts.scheme]} else ""
+    )
+    path = _without_dots(_ESCAPE.sub(_normal_escape, _PATH_SESSION.sub("", parts.path)))
+    arguments = [
+        part for part in _ESCAPE.sub(_normal_escape, parts.query).split("&") if part and not _NOISE.fullmatch(part)
+    ]
+    query = "&".join(sorted(arguments, key=lambda part: part.partition("=")[0]))
+    return f"{parts.scheme}://{site}{path}{'?' * bool(query)}{query}"
+
+
+def site_of(url: str) -> str:
+    """The host and port of a canonical URL."""
+    return url.split("/", 3)[2]
+
+
+def host_of(site: str) -> str:
+    return site[1 : site.index("]")] if site.startswith("[") else site.partition(":")[0]
+
+
+def is_address(host: str) -> bool:
+    try:
+        ip_address(host)
+    except ValueError:
+        return False
+    return True
+
+
+@lru_cache(maxsize=4096)
+def owner_of(site: str) -> str:
+    """The registrable domain: sites under one count as one source."""
+    host = host_of(site)
+    if is_address(host) or host.count(".") < 2:
+        return host
+    from tldextract import TLDExtract
+
+    parts = TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)(host)
+    return parts.top_domain_under_public_suffix or ".".join(host.split(".")[-2:])
