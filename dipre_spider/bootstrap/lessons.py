@@ -6,15 +6,14 @@ from itertools import islice, zip_longest
 
 from dipre_spider.bootstrap.archive import Ref
 from dipre_spider.extraction.documents import digest
-from dipre_spider.extraction.probe import Sighting
+from dipre_spider.extraction.probe import CLOSE, Sighting
 from dipre_spider.extraction.reading import url_clues
 
 MAX_EXAMPLES = 14
 _MAX_PAGES = 24
-_MAX_BYTES = 4_000_000
+_MAX_BYTES = 2_500_000
 _OTHER_PAGES = 10
 _MAX_TUPLES = 5_000
-_CLOSE = 400  # characters between the values of one record in a list
 
 
 class Sightings:
@@ -38,7 +37,7 @@ class Sightings:
         """Some of `keys`, each with its pages: the seeds, then by turns tuples from lists and from their own pages."""
         usable = {key: left for key in keys if (left := [s for s in self._seen[key] if s[1].id not in skipped])}
         ordered = sorted(usable, key=digest)
-        closest = sorted(ordered, key=lambda key: max(min(s.spread for s, _ in usable[key]), _CLOSE))
+        closest = sorted(ordered, key=lambda key: max(min(s.spread for s, _ in usable[key]), CLOSE))
         titled = [key for key in ordered if any(s.in_title for s, _ in usable[key])]
         turns = [key for pair in zip_longest(closest, titled) for key in pair if key is not None]
         chosen = list(islice(dict.fromkeys([*(key for key in ordered if key in seeds), *turns]), MAX_EXAMPLES))
@@ -50,6 +49,7 @@ class Sightings:
 def _best(seen: Sequence[tuple[Sighting, Ref]], count: int) -> list[tuple[Sighting, Ref]]:
     """By turns, pages that name the tuple in their title, and pages where its values stand closest."""
     closest = sorted(seen, key=lambda item: (item[0].spread, item[1]))
+    closest = [item for item in closest if item[0].is_close] or closest
     titled = [item for item in closest if item[0].in_title][:2]
     return list(dict.fromkeys(item for pair in zip_longest(titled, closest[:count]) for item in pair if item))
 

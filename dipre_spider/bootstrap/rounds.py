@@ -12,6 +12,7 @@ from dipre_spider.extraction.documents import digest
 from dipre_spider.extraction.folding import row_key, split_key
 from dipre_spider.extraction.meanings import FieldType
 from dipre_spider.extraction.patterns import Pattern, Values
+from dipre_spider.extraction.probe import FAR
 from dipre_spider.extraction.reading import Row
 from dipre_spider.extraction.schema import Schema
 from dipre_spider.extraction.scope import binding_clues
@@ -124,8 +125,9 @@ class _Rounds:
         while fresh:
             self.round += 1
             self._look_for(fresh)
-            for _ in range(2):  # chance sightings may have crowded out the real ones, so try a second sample
-                self._learn([attempt for site in self.sites if (attempt := self._plan(site))])
+            self._learn([attempt for site in self.sites if (attempt := self._plan(site))])
+            # Chance sightings may have crowded out the real ones, so a site with no pattern gets a second sample.
+            self._learn([attempt for site in self.sites if not site.accepted and (attempt := self._plan(site))])
             self.known = {}
             for rows in [*(site.rows for site in reversed(self.sites)), self.seeds]:
                 self.known.update(rows)
@@ -145,7 +147,9 @@ class _Rounds:
             owners.update((ref, site) for ref in site.refs if again or ref.id not in site.read)
         for ref, sightings in self.archive.look(Look(tuple(fresh.values()), self.schema.literal), list(owners)):
             for sighting in sightings:
-                owners[ref].sightings.add(keys[sighting.known], sighting, ref)
+                # Among thousands of found tuples, many share a long page with their other values by chance.
+                if sighting.in_title or sighting.spread < FAR or len(fresh) < 100:
+                    owners[ref].sightings.add(keys[sighting.known], sighting, ref)
 
     def _plan(self, site: Site) -> _Attempt | None:
         seen = [key for key in site.sightings.tuples if key in self.known]

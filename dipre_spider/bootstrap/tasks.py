@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from selectolax.lexbor import LexborHTMLParser
+
 from dipre_spider.extraction.documents import Document
-from dipre_spider.extraction.learning import Lesson, learn
 from dipre_spider.extraction.occurrences import Occurrence, find_occurrences
 from dipre_spider.extraction.page import Page
 from dipre_spider.extraction.patterns import Pattern, Values
@@ -26,7 +27,8 @@ class Look:
         return Probe(self.known, self.needed)
 
     def __call__(self, document: Document) -> list[Sighting]:
-        return self.probe.look(document.tree())
+        html = document.html
+        return self.probe.look(html, LexborHTMLParser(html))
 
 
 @dataclass(frozen=True)
@@ -39,9 +41,15 @@ class Learn:
     shown_on: tuple[tuple[int, ...], ...]
 
     def __call__(self, documents: Sequence[Document]) -> list[Pattern]:
+        from dipre_spider.extraction.learning import Lesson, learn  # only workers need it
+
         pages = [Page(document.url, document.tree()) for document in documents]
         shown_on = {example: [pages[n] for n in numbers] for example, numbers in enumerate(self.shown_on)}
-        return learn(Lesson(self.site, self.schema, self.examples, shown_on, pages))
+        try:
+            return learn(Lesson(self.site, self.schema, self.examples, shown_on, pages))
+        finally:
+            for page in pages:
+                page.close()
 
 
 @dataclass(frozen=True)

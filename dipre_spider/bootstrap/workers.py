@@ -4,6 +4,7 @@ The standard pool breaks as a whole when one worker dies, has no deadline for a 
 its workers behind after `kill -9`. Here each thread owns one process and replaces it at need.
 """
 
+import gc
 import os
 import pickle
 import signal
@@ -24,6 +25,8 @@ Out = TypeVar("Out")
 DEADLINE = 300  # seconds for one input
 _KEPT_TASKS = 4
 _MAX_WORKERS = 8
+# glibc would hand each page's tree back to the system, and fault it in again for the next.
+_ALLOCATOR = {"MALLOC_TRIM_THRESHOLD_": str(32 << 20), "MALLOC_MMAP_THRESHOLD_": str(8 << 20)}
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,7 @@ class _Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             start_new_session=True,
+            env={**_ALLOCATOR, **os.environ},
         )
         self._tasks: deque[object] = deque(maxlen=_KEPT_TASKS)
 
@@ -155,6 +159,7 @@ def serve(parent: int) -> None:
             sleep(0.2)
         os._exit(1)
 
+    gc.set_threshold(50_000, 20, 20)  # learning makes many small objects, and frees them all at its end
     threading.Thread(target=watch_parent, daemon=True).start()
     requests, replies, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
     tasks: deque[Callable[[Any], Any]] = deque(maxlen=_KEPT_TASKS)

@@ -9,6 +9,8 @@ from importlib import import_module
 from typing import Any, NoReturn
 
 from dipre_spider import __version__
+from dipre_spider.cli.corpus_grammar import add_corpus
+from dipre_spider.cli.grammar import Commands
 from dipre_spider.errors import DipreError
 from dipre_spider.option_help import OPTION_HELP
 
@@ -22,21 +24,6 @@ class _Parser(argparse.ArgumentParser):
             near = get_close_matches(word, choices, 1)
             message = f"there is no command {word!r}." + (f" Did you mean {near[0]}?" if near else "")
         self.exit(2, f"error: {message} (see {self.prog} --help)\n")
-
-
-class Commands:
-    def __init__(self, parser: argparse.ArgumentParser) -> None:
-        self._commands = parser.add_subparsers(metavar="COMMAND", required=True)
-
-    def add(self, name: str, module: str, summary: str, *, prints_data: bool = False) -> argparse.ArgumentParser:
-        """The command runs the function of its name in `module`."""
-        parser: argparse.ArgumentParser = self._commands.add_parser(name, help=summary, description=summary)
-        parser.set_defaults(run=(module, name + "_" * (name == "import")), parser=parser, json=False)
-        parser.add_argument("--relation", metavar="NAME", help="which relation (optional when there is only one)")
-        parser.add_argument("-s", dest="settings", action="append", default=[], metavar="NAME=VALUE", help="a setting")
-        if prints_data:
-            parser.add_argument("--json", action="store_true", help="print JSON")
-        return parser
 
 
 def _add_options(parser: argparse.ArgumentParser, names: Sequence[str]) -> None:
@@ -90,6 +77,8 @@ def _add_reading(commands: Commands) -> None:
         "--typed", action="store_true", help="numbers and dates as such (always so in xlsx and Parquet)"
     )
     export.add_argument("--evidence", action="store_true", help="add each row's pages and their spellings")
+    ui = commands.add("ui", "console", "open a console in the browser")
+    ui.add_argument("--port", type=int, default=8765, metavar="N")
     commands.add("patterns", "reading", "what was learned about each site", prints_data=True)
     why = commands.add("why", "reading", "where a row came from", prints_data=True)
     why.add_argument("values", nargs="+", metavar="VALUE")
@@ -127,7 +116,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="dipre", description="A few example rows in, the whole table out.")
     parser.add_argument("--version", action="version", version=f"dipre-spider {__version__}")
     commands = Commands(parser)
-    for add in (_add_crawling, _add_reading, _add_editing):
+    for add in (_add_crawling, _add_reading, _add_editing, add_corpus):
         add(commands)
     return parser
 

@@ -100,9 +100,7 @@ def patterns(args: Namespace) -> None:
 
 
 def _show_pattern(pattern: dict[str, Any]) -> None:
-    say(
-        f"Pattern {pattern['id']} on {pattern['site']}: {pattern['state']}, {pattern['layout']}, {pattern['rows']:,} rows"
-    )
+    say("Pattern {id} on {site}: {state}, {layout}, {rows:,} rows".format_map(pattern))
     support = f"{pattern['support']:,} known rows for, {pattern['contradictions']:,} against"
     say(f"  support     {support}; confidence {pattern['confidence']:.2f}; round {pattern['round']}")
     say(f"  order       {', '.join(pattern['order'])}")

@@ -1,6 +1,7 @@
 """`scrapy crawl`, with its arguments checked first: Scrapy itself would answer a mistake with a traceback."""
 
 import argparse
+import gc
 import os
 import sys
 from pathlib import Path
@@ -32,6 +33,8 @@ class Command(crawl.Command):
                 print(f"error: {error}", file=sys.stderr)
                 self.exitcode = 2
                 return
+            gc.freeze()  # what is loaded stays, and need not be walked at each collection or at exit
+            gc.set_threshold(20_000, 20, 20)
         super().run(args, opts)
 
 

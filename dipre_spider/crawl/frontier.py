@@ -88,6 +88,11 @@ class Frontier:
                 await asyncio.wait_for(self._attention.wait(), 1.0 if self.sites else 0.2)
 
     @property
+    def is_streaming(self) -> bool:
+        """Whether more pages are on their way, and no choice waits for this one's links."""
+        return self._downloads > 1 and not self.focused
+
+    @property
     def every_site(self) -> list[SiteQueue]:
         return [*self.sites.values(), *self._released.values()]
 
@@ -286,7 +291,7 @@ class Frontier:
             self._leave(visit)
 
         self.tally.counts[outcome.columns["state"]] += 1
-        transaction = self.writer.commit(outcome)
+        transaction = self.writer.commit(outcome, more_coming=self.is_streaming)
         transaction.add_done_callback(committed)
         return transaction
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from itertools import islice
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser
@@ -76,10 +75,11 @@ class TakeIn:
         intake = Intake(pack(page.body), encoding, title, _is_challenge(title, tree))
         if rules := self.rules.get(page.source):
             self._find_links(page, tree, rules, intake)
-        if self.look:
-            intake.shows_seed = bool(self.look.probe.look(tree))
-        if self.wider and not page.patterns and (intake.shows_seed or self.wider != self.look):
-            intake.sightings = self.wider.probe.look(tree)
+        if self.look and self.wider:
+            intake.sightings = self.look.probe.look(html, tree)
+            intake.shows_seed = bool(intake.sightings)
+            if not page.patterns and len(self.wider.known) > len(self.look.known):
+                intake.sightings = self.wider.probe.look(html, tree)
         if page.depth >= TRAP_DEPTH:
             intake.gist = _gist(page.url, tree, intake.links)
         if page.patterns:
@@ -89,14 +89,14 @@ class TakeIn:
     def _find_links(self, page: Fetched, tree: LexborHTMLParser, rules: LinkRules, intake: Intake) -> None:
         links: dict[str, None] = {}
         found = page_links(page.url, tree, intake.encoding, rules)
-        for _, link, objection in islice(found, MAX_LINKS):
+        if len(found) > MAX_LINKS:
+            raise UnreadablePageError(f"has over {MAX_LINKS:,} links")
+        for _, link, objection in found:
             if objection := objection or NOFOLLOW * page.nofollow:
                 count, example = intake.passed.get(objection, (0, link))
                 intake.passed[objection] = count + 1, example
             else:
                 links[link] = None
-        if next(found, None):
-            raise UnreadablePageError(f"has over {MAX_LINKS:,} links")
         intake.links = list(links)
 
 

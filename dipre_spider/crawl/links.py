@@ -1,7 +1,6 @@
 """Which links a page has, and which of them the rules follow. This runs in the workers."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from urllib.parse import urljoin
@@ -25,6 +24,7 @@ _NO_PAGE = re.compile(
     re.I,
 )
 _SIMPLE = re.compile(r"(?:[\w~-][\w.~,+-]*/)*[\w~-][\w.~,+-]*", re.A)
+_SCHEMES = ("http://", "https://")
 _REFRESH = re.compile(r"url\s*=\s*['\"]?([^'\"]+)", re.I)
 
 
@@ -34,7 +34,7 @@ class LinkRules:
     obey_nofollow: bool = True
 
     @cached_property
-    def _domains(self) -> frozenset[str]:
+    def domains(self) -> frozenset[str]:
         starts = (host_of(site_of(url)).removeprefix("www.") for url in self.source.start_urls)
         return frozenset([*starts, *self.source.allowed_domains])
 
@@ -44,7 +44,7 @@ class LinkRules:
         return {}
 
     def in_scope(self, url: str) -> bool:
-        return _is_under(host_of(site_of(url)), self._domains)
+        return _is_under(host_of(site_of(url)), self.domains)
 
     def objection(self, url: str, *, any_ending: bool = False) -> str:
         """Why a link to `url` is not followed; empty if it is."""
@@ -78,51 +78,60 @@ def is_trap(url: str) -> bool:
     return False
 
 
-def _targets(tree: LexborHTMLParser) -> Iterator[tuple[LexborNode, str, str]]:
-    """Each link's element, target and rel."""
-    for node in tree.tags("a") + tree.css("area, frame, iframe, link[rel~=next], meta[http-equiv]"):
-        attributes = node.attributes
-        if target := attributes.get("href") or attributes.get("src"):
-            yield node, target, attributes.get("rel") or ""
-        elif (attributes.get("http-equiv") or "").lower() == "refresh":
-            if found := _REFRESH.search(attributes.get("content") or ""):
-                yield node, found[1], ""
-
-
 def says_nofollow(directives: str) -> bool:
     return re.search(r"(?:^|,)\s*(?:nofollow|none)\b", directives, re.I) is not None
 
 
-def page_links(
-    url: str, tree: LexborHTMLParser, encoding: str, rules: LinkRules
-) -> Iterator[tuple[LexborNode, str, str]]:
+def page_links(url: str, tree: LexborHTMLParser, encoding: str, rules: LinkRules) -> list[tuple[LexborNode, str, str]]:
     """Each link's element and canonical URL, with the objection to following it."""
     base = canonical(base_url(url, tree)) or url
     folder = base[: base.partition("?")[0].rindex("/") + 1]
-    robots = (node.attrs.get("content") or "" for node in tree.css('meta[name="robots" i]'))
-    shut = rules.obey_nofollow and any(map(says_nofollow, robots))
-    verdicts = rules.verdicts
+    targets = [(node, node.attrs.get("href")) for node in tree.tags("a")]
+    unfollowed, shut = set[int](), False
+    for node in tree.css("meta[name], meta[http-equiv], area, frame, iframe, [rel]"):
+        attributes = {name: value or "" for name, value in node.attributes.items()}
+        rel, content = attributes.get("rel", "").lower().split(), attributes.get("content", "")
+        shut |= attributes.get("name", "").lower() == "robots" and says_nofollow(content)
+        if "nofollow" in rel:
+            unfollowed.add(node.mem_id)
+        if attributes.get("http-equiv", "").lower() == "refresh" and (refresh := _REFRESH.search(content)):
+            targets.append((node, refresh[1]))
+        elif node.tag in {"area", "frame", "iframe"} or (node.tag == "link" and "next" in rel):
+            targets.append((node, attributes.get("href") or attributes.get("src")))
+    links, verdicts = [], rules.verdicts
     if len(verdicts) > 100_000:
         verdicts.clear()
-    for node, target, rel in _targets(tree):
-        if not (target := target.partition("#")[0].strip()):
+    for node, written in targets:
+        if not written or not (target := written.partition("#")[0].strip()):
             continue
-        key = base if target[0] == "?" else folder, target
+        absolute = target.startswith(_SCHEMES)
+        if absolute and _is_elsewhere(target.split("/", 3)[2], rules.domains):  # not worth spelling right
+            links.append((node, target[:200], OFF_SITE))
+            continue
+        key = "" if absolute else base if target[0] == "?" else folder, target
         if (verdict := verdicts.get(key)) is None:
-            link = _absolute(*key, encoding)
+            link = None if target.startswith(("javascript:", "mailto:")) else _absolute(*key, encoding)
             verdict = verdicts[key] = link, rules.objection(link) if link else ""
-        link, objection = verdict
-        if link:
-            nofollow = shut or (rel and rules.obey_nofollow and "nofollow" in rel.lower())
-            yield node, link, objection or (NOFOLLOW if nofollow else "")
+        if verdict[0]:
+            nofollow = rules.obey_nofollow and (shut or node.mem_id in unfollowed)
+            links.append((node, verdict[0], verdict[1] or NOFOLLOW * nofollow))
+    return links
+
+
+@lru_cache(maxsize=4096)
+def _is_elsewhere(site: str, domains: frozenset[str]) -> bool:
+    plain = re.fullmatch(r"([\w.-]+)(?::\d+)?", site, re.A)
+    return plain is not None and not _is_under(plain[1].lower(), domains)
 
 
 def _absolute(base: str, target: str, encoding: str) -> str | None:
     while target.startswith("../") and base.count("/") > 3:
         base, target = base[: base.rindex("/", 0, -1) + 1], target[3:]
-    if _SIMPLE.fullmatch(target):  # most links, and a tenth of the time that urljoin takes
-        return base + target
+    if target.startswith("/") and not target.startswith("//"):
+        base, target = base[: base.index("/", 8) + 1], "./" + target[1:]
+    if _SIMPLE.fullmatch(target.removeprefix("./")):  # most links, and a tenth of the time that urljoin takes
+        return base + target.removeprefix("./")
     try:
-        return canonical(target if target.startswith(("http://", "https://")) else urljoin(base, target), encoding)
+        return canonical(target if target.startswith(_SCHEMES) else urljoin(base, target), encoding)
     except ValueError:
         return None

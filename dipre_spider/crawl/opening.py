@@ -9,7 +9,7 @@ from dipre_spider.extraction.documents import unpack
 from dipre_spider.inputs.jobs import Job
 from dipre_spider.store import queue, relations, runs
 from dipre_spider.store.database import Connection, Database, batched
-from dipre_spider.store.queue import FAILED, FETCHED, MISSING, SKIPPED, Outcome
+from dipre_spider.store.queue import FAILED, FETCHED, SKIPPED, Outcome
 
 
 class Opening(NamedTuple):
@@ -30,7 +30,10 @@ def open_run(connection: Connection, job: Job, relation_id: int, discovery: Disc
         queue.requeue_states(connection, relation_id, FAILED)
     else:
         mode = {"all": "checking every page", "due": "checking what is due", "none": "checking nothing"}[job.refresh]
-        queue.requeue_states(connection, relation_id, FAILED, *[FETCHED, MISSING, SKIPPED] * (job.refresh == "all"))
+        queue.requeue_states(connection, relation_id, FAILED)
+        if job.refresh == "all":
+            queue.requeue_states(connection, relation_id, FETCHED, SKIPPED)
+            queue.requeue_missing(connection, relation_id)
         if job.refresh != "none":
             queue.requeue_due(connection, relation_id)
             entries = [page.id for _, page in queue.start_pages(connection, relation_id, job.task.start_urls)]

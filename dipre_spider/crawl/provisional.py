@@ -29,6 +29,7 @@ class _Site:
     witnesses: list[tuple[int, Document]] = field(default_factory=list)
     seen: dict[Values, None] = field(default_factory=dict)
     needed: int = 0
+    closer: bool = False  # a better page has come since the last lesson
     learning: bool = False
 
 
@@ -61,12 +62,12 @@ class Provisional:
     def take(self, url: str, intake: Intake, sought: Look | None) -> None:
         self._count(url, intake.rows)
         name = site_of(url)
-        if intake.sightings and sought and not self.patterns.get(name) and self._kept_bytes < _MAX_KEPT_BYTES:
+        sightings = [sighting for sighting in intake.sightings if sighting.is_close]
+        if sightings and sought and not self.patterns.get(name) and self._kept_bytes < _MAX_KEPT_BYTES:
             site = self._sites[name]
-            site.seen.update(
-                (sought.known[sighting.known], None) for sighting in intake.sightings[: 200 - len(site.seen)]
-            )
-            spread = min(0 if sighting.in_title else sighting.spread for sighting in intake.sightings)
+            site.seen.update((sought.known[sighting.known], None) for sighting in sightings[: 200 - len(site.seen)])
+            spread = min(0 if sighting.in_title else sighting.spread for sighting in sightings)
+            site.closer |= spread < 20 and all(spread < other for other, _ in site.witnesses[1:2])
             self._keep(site, sorted([*site.witnesses, (spread, Document(url, intake.packed, intake.encoding))]))
         if name in self._sites:
             self._consider(name)
@@ -88,12 +89,9 @@ class Provisional:
 
     def _consider(self, name: str) -> None:
         site = self._sites[name]
-        if (
-            len(site.seen) >= max(site.needed, self._first_lesson)
-            and not site.learning
-            and time.monotonic() >= self._from
-        ):
-            site.learning, site.needed = True, len(site.seen) + len(site.seen) // 2
+        enough = len(site.seen) >= max(site.needed * (not site.closer), self._first_lesson)
+        if enough and not site.learning and time.monotonic() >= self._from:
+            site.learning, site.closer, site.needed = True, False, len(site.seen) + len(site.seen) // 2
             lesson = asyncio.create_task(self._learn(name, site))
             self.lessons.add(lesson)
             lesson.add_done_callback(self.lessons.discard)

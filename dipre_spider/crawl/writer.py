@@ -13,6 +13,8 @@ from dipre_spider.store.queue import Outcome
 P = ParamSpec("P")
 T = TypeVar("T")
 
+_GATHERING = 0.04  # seconds; a transaction costs as much as several pages
+
 
 class Writer:
     def __init__(self, database: Database, relation_id: int) -> None:
@@ -46,15 +48,16 @@ class Writer:
 
         return asyncio.wrap_future(self._thread.submit(guarded))
 
-    def commit(self, outcome: Outcome) -> asyncio.Task[None]:
+    def commit(self, outcome: Outcome, *, more_coming: bool) -> asyncio.Task[None]:
         """Returns the transaction that will hold this outcome."""
         self._waiting.append(outcome)
         if self._next is None:
-            self._next = asyncio.create_task(self._flush())
+            self._next = asyncio.create_task(self._flush(_GATHERING * more_coming))
         return self._next
 
-    async def _flush(self) -> None:
+    async def _flush(self, wait: float) -> None:
         async with self._turn:
+            await asyncio.sleep(wait)
             batch, self._waiting, self._next = self._waiting, [], None
             await self.write(queue.commit, self.relation_id, batch)
 

@@ -16,6 +16,7 @@ from dipre_spider.extraction.markup import JSON_TAG
 from dipre_spider.extraction.page import Unit, ancestors
 
 _SIMILAR = 0.4
+_MAX_PIVOTS = 24
 
 
 @dataclass(frozen=True)
@@ -138,8 +139,9 @@ def _share_a_name(first: Hit, second: Hit) -> bool:
 def _line_up(group: Mapping[int, list[Hit]], anchors: Mapping[int, Hit]) -> Iterator[dict[int, Hit]]:
     profiles = {(e, hit): _profile(hit, anchors.get(e)) for e, hits in group.items() for hit in hits}
     used: set[tuple[int, Hit]] = set()
+    lineups = 0
     for pivot, model in profiles.items():
-        if pivot in used:
+        if pivot in used or (lineups := lineups + 1) > _MAX_PIVOTS:
             continue
         scored = {}
         for example, hits in group.items():

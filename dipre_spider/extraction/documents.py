@@ -14,7 +14,7 @@ else:
 
 
 def pack(data: bytes) -> bytes:
-    return zstd.compress(data, 3)
+    return zstd.compress(data, 1)
 
 
 def unpack(packed: bytes) -> bytes:

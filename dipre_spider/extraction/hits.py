@@ -142,7 +142,10 @@ class Slot:
         if reader.cut.split:
             return [hit for hit in hits if hit.piece is first.piece]
         more = (hit for piece in series(first.piece, reader, self.anchor) for hit in _cut(piece, reader)[:1])
-        return [first, *(h for h in more if h.spot < self._after and shape.likeness(h.value) >= ALIKE)]
+        return [
+            first,
+            *(h for h in more if (self.anchor is None or h.spot < self._after) and shape.likeness(h.value) >= ALIKE),
+        ]
 
 
 def slots(page: Page, anchor: Reader | None) -> list[Slot]:

@@ -120,7 +120,9 @@ class _Learner:
     def layouts(self) -> Iterator[_Layout]:
         leads = [(lead, alignment) for lead in self._lead_fields() for alignment in self._alignments(lead)]
         leads.sort(key=lambda item: (-len(item[1].hits), item[1].doubt + item[1].cuts[0][1]))
-        pages = list(self._page_layouts(leads))
+        # Trying the likelier kind of layout first often spares the other.
+        listed = all(_repeats(option) and _share_titled(option) < 1 for _, option in leads[:3])
+        pages = [] if listed else list(self._page_layouts(leads))
         yield from pages
         if any(len(layout.found) >= 3 and _share_titled(layout.alignment) == 1 for layout in pages):
             return  # each page is named after its example
@@ -134,6 +136,8 @@ class _Learner:
                 lists += self._list_layout(lead, alignment, source)
             if lists and self._is_flawless(lists[-1]):
                 break
+        if listed and self.lesson.support == 2 and not (lists and self._is_flawless(lists[-1])):
+            yield from self._page_layouts(leads)
         for layout in sorted(lists, key=lambda layout: layout.merit, reverse=True)[:3]:
             again = replace(layout, choices=dict(layout.choices))
             if self._choose_columns(again, _MAX_RECORDS):

@@ -125,6 +125,9 @@ class Page:
 
     def close(self) -> None:
         """Break the cycles between page and pieces, so that the tree is freed at once."""
+        for pieces in self._pieces.values():
+            for piece in pieces:
+                piece.memo.clear()
         self._pieces.clear()
         self.memo.clear()
 

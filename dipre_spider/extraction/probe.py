@@ -10,14 +10,16 @@ from typing import NamedTuple
 from ahocorasick_rs import BytesAhoCorasick, Implementation
 from selectolax.lexbor import LexborHTMLParser
 
-from dipre_spider.extraction.folding import fold, fold_bytes
+from dipre_spider.extraction.folding import fold, fold_ascii, fold_bytes
 from dipre_spider.extraction.markup import json_values
 from dipre_spider.extraction.patterns import Values
 
 _MAX_CHECKS = 200
 _MAX_SIGHTINGS = 30
 _WORDS = re.compile(r"[^\W_⁰¹²³⁴-⁹]+(?:[._][^\W_⁰¹²³⁴-⁹]+)*")
-_FAR = 1_000_000
+_ACCENTED = re.compile("[a-z][\u0300-\u036f]+")
+CLOSE = 400  # characters between the values of one record in a list
+FAR = 1_000_000
 
 
 class Sighting(NamedTuple):
@@ -27,13 +29,18 @@ class Sighting(NamedTuple):
     spread: int
     in_title: bool
 
+    @property
+    def is_close(self) -> bool:
+        """Whether it looks like a record, rather than words that share a page."""
+        return self.in_title or self.spread < CLOSE
+
 
 def _needle(value: str) -> bytes:
     """The longest stretch of a value that reads the same in text, attributes and relative links."""
-    folded = fold(value)
+    folded = _ACCENTED.sub("-", fold(value))
     if folded.startswith(("http://", "https://")):
         folded = folded.rstrip("/").rpartition("/")[2]
-    return max(_WORDS.findall(folded), key=len, default=folded)[:40].encode()
+    return max(_WORDS.findall(folded), key=len, default=fold(value))[:40].encode()
 
 
 class Probe:
@@ -48,17 +55,17 @@ class Probe:
         for number, needles in enumerate(self._needles):
             if needles and needles[0]:
                 by_needle[needles[0]].append(number)
-        self._owners = list(by_needle.values())
+        self._plain = all(needle.isascii() for needles in self._needles for needle in needles)
+        self._firsts, self._owners = list(by_needle), list(by_needle.values())
         kind = Implementation.DFA if len(by_needle) < 2000 else Implementation.ContiguousNFA  # fast, or small
-        self._automaton = BytesAhoCorasick(list(by_needle), implementation=kind)
+        self._automaton = BytesAhoCorasick(self._firsts, implementation=kind)
 
-    def look(self, tree: LexborHTMLParser) -> list[Sighting]:
+    def look(self, html: str, tree: LexborHTMLParser) -> list[Sighting]:
         if tree.root is None or not self._owners:
             return []
-        markup = tree.html or ""
-        if "\\u" in markup:
-            markup += json.dumps(list(json_values(tree)), ensure_ascii=False)
-        gist = fold_bytes(tree.root.text()) + b"\n" + fold_bytes(markup)
+        gist = fold_bytes(tree.root.text()) + b"\n" + self._markup(html, tree)
+        if len(self._firsts) < 8 and not any(needle in gist for needle in self._firsts):  # faster for a few
+            return []
         places: dict[int, list[int]] = defaultdict(list)
         for needle, start, _ in self._automaton.find_matches_as_indexes(gist, overlapping=True):
             places[needle].append(start)
@@ -74,8 +81,15 @@ class Probe:
                 sightings.append(Sighting(number, spread, first in title))
         return sightings[:_MAX_SIGHTINGS]
 
+    def _markup(self, html: str, tree: LexborHTMLParser) -> bytes:
+        """Attributes and JSON. Plain letters and digits are never escaped, so for them the source will do."""
+        if self._plain:
+            return fold_ascii(html)
+        markup = tree.html or ""
+        return fold_bytes(markup + (json.dumps(list(json_values(tree)), ensure_ascii=False) if "\\u" in markup else ""))
+
 
 def _gap(gist: bytes, at: int, length: int, needle: bytes) -> int:
     after = gist.find(needle, at + length, at + length + 2000)
     before = gist.rfind(needle, max(at - 2000, 0), at)
-    return min(after - at - length if after >= 0 else _FAR, at - before - len(needle) if before >= 0 else _FAR)
+    return min(after - at - length if after >= 0 else FAR, at - before - len(needle) if before >= 0 else FAR)

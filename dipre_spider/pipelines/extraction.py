@@ -23,6 +23,7 @@ class ExtractionPipeline:
         self._cleared = task_digest(look) if look else None
         self._waiting: list[tuple[PageItem, asyncio.Future[None]]] = []
         self._batches: set[asyncio.Task[None]] = set()
+        self._gathering = False
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -37,7 +38,8 @@ class ExtractionPipeline:
         return item
 
     def _send(self) -> None:
-        if self._waiting and len(self._batches) <= self.session.workers.count:
+        if self._waiting and len(self._batches) <= self.session.workers.count and not self._gathering:
+            self._gathering = True
             self._batches.add(batch := asyncio.create_task(self._extract()))
             batch.add_done_callback(self._batch_done)
 
@@ -46,7 +48,11 @@ class ExtractionPipeline:
         self._send()
 
     async def _extract(self) -> None:
+        if len(self._waiting) < _BATCH // 4 and self.session.frontier.is_streaming:
+            await asyncio.sleep(0.01)  # a message to a worker costs as much as a small page
         batch, self._waiting = self._waiting[:_BATCH], self._waiting[_BATCH:]
+        self._gathering = False
+        self._send()
         if self._task.wider is not self.provisional.wider:
             self._task = TakeIn(self._task.rules, self._task.look, self.provisional.wider)
         task = self._task

@@ -1,6 +1,5 @@
 """Store each page with its links in one transaction; at the end, the patterns, tuples and evidence."""
 
-import asyncio
 from typing import Any, Self
 
 from scrapy.crawler import Crawler
@@ -18,11 +17,11 @@ class StoragePipeline:
         assert isinstance(crawler.spider, DipreSpider)
         return cls(crawler.spider)
 
-    async def process_item(self, item: Any) -> Any:
+    def process_item(self, item: Any) -> Any:
         if isinstance(item, PageItem) and item.intake is not None:
             frontier = self.session.frontier
             try:
-                await asyncio.shield(frontier.finish(item.visit, self.session.referee.conclude(item)))
+                frontier.finish(item.visit, self.session.referee.conclude(item))
             except Exception as error:  # noqa: BLE001 - the page stays queued, and the run ends with the cause
                 frontier.fail(error)
         return item

@@ -21,6 +21,7 @@ MISSING = "missing"  # 404 or 410
 SKIPPED = "skipped"  # by robots.txt, a rule or a limit
 REDIRECTED = "redirected"
 
+DEAD_LINKS_CHECKED = 100
 IMPORTED = "imported"  # the source of pages that came from files, and are never fetched
 IS_STORED = pages.c.content_id.is_not(None) & pages.c.answers
 
@@ -144,6 +145,14 @@ def requeue_pages(connection: Connection, relation_id: int, ids: Collection[int]
 
 def requeue_states(connection: Connection, relation_id: int, *states: str) -> None:
     _requeue(connection, relation_id, pages.c.state.in_(states))
+
+
+def requeue_missing(connection: Connection, relation_id: int) -> None:
+    """Every page that has vanished, but only so many links that were always dead, longest unchecked first."""
+    missing = (pages.c.relation_id == relation_id) & (pages.c.state == MISSING)
+    dead = select(pages.c.id).where(missing, pages.c.content_id.is_(None)).order_by(pages.c.checked_at)
+    requeue_pages(connection, relation_id, connection.scalars(dead.limit(DEAD_LINKS_CHECKED)).all())
+    _requeue(connection, relation_id, missing & pages.c.content_id.is_not(None))
 
 
 def requeue_due(connection: Connection, relation_id: int) -> None:
