@@ -30,7 +30,8 @@ CONCURRENT_REQUESTS = 256
 CONCURRENT_REQUESTS_PER_DOMAIN = 2
 REACTOR_THREADPOOL_MAXSIZE = 32
 
-# Safe
+# Safe. At the first cookie, Scrapy would fetch the public suffix list; the bundled copy does as well.
+os.environ.setdefault("TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS", "")
 DOWNLOAD_VERIFY_CERTIFICATES = True
 DOWNLOAD_MAXSIZE = 16 * 2**20
 DOWNLOAD_WARNSIZE = 0

@@ -15,7 +15,7 @@ _KINSHIP = {
     frozenset({"number", "mixed"}): 0.6,
     frozenset({"mixed", "words"}): 0.7,
     frozenset({"mixed", "chinese"}): 0.7,
-    frozenset({"words", "chinese"}): 0.6,
+    frozenset({"words", "chinese"}): 0.65,
 }
 
 
@@ -42,6 +42,11 @@ def traits(value: str) -> tuple[str, str]:
     return kind, "".join(symbols[:12])
 
 
+def _size(value: str) -> int:
+    """A Chinese character says about as much as three letters, and takes three bytes."""
+    return len(value.encode(errors="ignore"))
+
+
 def is_cut_short(value: str) -> bool:
     return value.endswith(("...", "…"))
 
@@ -64,7 +69,7 @@ class Shape:
         distinct = sorted(set(filter(None, values))) or ["?"]
         kinds = {traits(value)[0] for value in distinct}
         forms = {traits(value)[1] for value in distinct}
-        lengths = [len(value) for value in distinct]
+        lengths = list(map(_size, distinct))
         regularity = round(1 - len(forms) / len(distinct), 2)
         return cls(tuple(sorted(kinds)), tuple(sorted(forms)[:40]), regularity, min(lengths), max(lengths))
 
@@ -85,6 +90,6 @@ class Shape:
             score = max(_KINSHIP.get(frozenset({kind, known}), 0.2) for known in self.kinds)
         if form not in self.forms:
             score *= 0.95 - (0.4 if self.numeric else 0.2) * self.regularity
-        length = len(value)
+        length = _size(value)
         excess = max(length / (self.longest + 2), self.shortest / (length + 2), 1.0)
         return score * (1 - 0.01 * (excess - 1) if excess <= 3 else 2.94 / excess)
