@@ -18,7 +18,7 @@ def search(database: Database, relation: Relation, query: str, *, limit: int = 1
     """The `total` of matching pages, and `hits`: url, title, score, and a snippet as runs of text and match."""
     _check_least(1, limit=limit)
     _check_least(0, offset=offset)
-    found: dict[str, Any] = _load("search").search(_index(database, relation), query, limit, offset)
+    found: dict[str, Any] = load("search").search(_index(database, relation), query, limit, offset)
     return found
 
 
@@ -31,7 +31,7 @@ def similarity(
     database: Database, relation: Relation | None, first: Source, second: Source, *, stop_words: Iterable[str] = ()
 ) -> float:
     """The TF-IDF cosine, from 0 to 1. Two files need no relation."""
-    return float(_load("similarity").similarity(relation and _index(database, relation), first, second, stop_words))
+    return float(load("similarity").similarity(relation and _index(database, relation), first, second, stop_words))
 
 
 def neighbours(
@@ -39,7 +39,7 @@ def neighbours(
 ) -> list[dict[str, Any]]:
     """The nearest other pages: url, title and similarity."""
     _check_least(1, limit=limit)
-    return list(_load("similarity").neighbours(_index(database, relation), first, limit, stop_words))
+    return list(load("similarity").neighbours(_index(database, relation), first, limit, stop_words))
 
 
 def clusters(
@@ -47,19 +47,20 @@ def clusters(
 ) -> list[dict[str, Any]]:
     """The `top` largest of `k` clusters: size, terms, and the pages nearest the centre."""
     _check_least(1, k=k, top=top)
-    return list(_load("clusters").clusters(_index(database, relation), k, top, stop_words))
+    return list(load("clusters").clusters(_index(database, relation), k, top, stop_words))
 
 
 def rebuild_index(database: Database, relation: Relation) -> int:
     """Make the index anew from the store, and return the number of its pages."""
-    return int(_load("index").open_index(database, relation, rebuild=True).searcher.num_docs)
+    return int(load("index").open_index(database, relation, rebuild=True).searcher.num_docs)
 
 
 def _index(database: Database, relation: Relation) -> Any:
-    return _load("index").open_index(database, relation)
+    return load("index").open_index(database, relation)
 
 
-def _load(module: str) -> Any:
+def load(module: str) -> Any:
+    """One of this package's modules, or an error that says how to install what it needs."""
     return import_extra(f"dipre_spider.corpus.{module}", "corpus")
 
 

@@ -1,6 +1,6 @@
 """The stored pages, as the corpus reads them."""
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, exists, func, select
 
 from dipre_spider.store.pages import revision
 from dipre_spider.store.queue import IS_STORED
@@ -21,3 +21,7 @@ def current_contents(connection: Connection, relation_id: int) -> dict[int, int]
     """The content id of each stored page, by page id, in the order of the crawl."""
     query = select(pages.c.id, pages.c.content_id).where(pages.c.relation_id == relation_id, IS_STORED)
     return dict(connection.execute(query.order_by(pages.c.depth, pages.c.sequence)).all())
+
+
+def has_pages(connection: Connection, relation_id: int) -> bool:
+    return bool(connection.scalar(select(exists().where(pages.c.relation_id == relation_id, IS_STORED))))
