@@ -14,6 +14,7 @@ import tempfile
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +38,6 @@ from dipre_spider.task import Task
 
 _TEXT = re.compile(r">[^<]+")
 _LONG_WORD = re.compile(r"(?<![&#\w])[A-Za-z]{4,}\b")
-_REWORDED = 0.2
 
 
 def read_html(path: Path) -> str:
@@ -49,23 +49,17 @@ def html_files(folder: Path) -> list[Path]:
     return sorted(path for path in folder.rglob("*.html") if path.is_file())
 
 
-def reworded(html: str, copy: int) -> str:
-    """A page of a made-up sister site, which spells a fifth of the longer words its own way: not a mere duplicate."""
-    respelled = _RESPELLED[copy]
-    return _TEXT.sub(lambda text: _LONG_WORD.sub(lambda word: respelled[word[0]], text[0]), html) if copy else html
+def sister_page(html: str, copy: int) -> str:
+    """The page on a made-up sister site, which adds its name to titles and has its own word for a fifth of all."""
+    if not copy:
+        return html
+    html = _TEXT.sub(lambda text: _LONG_WORD.sub(lambda word: respelled(word[0], copy), text[0]), html)
+    return html.replace("</title>", f" - Site{copy}</title>", 1)
 
 
-class _Respelled(dict[str, str]):
-    def __init__(self, copy: int) -> None:
-        self.copy = copy
-
-    def __missing__(self, word: str) -> str:
-        changed = digest(word.lower(), self.copy) % 100 < 100 * _REWORDED
-        self[word] = f"{word}q{self.copy}" if changed else word
-        return self[word]
-
-
-_RESPELLED = [_Respelled(copy) for copy in range(100)]
+@cache
+def respelled(word: str, copy: int) -> str:
+    return word if digest(word.lower(), copy) % 5 else f"{word}q{copy}"
 
 
 def stored(database: Database, folders: Sequence[Path], copies: int) -> Relation:
@@ -80,7 +74,7 @@ def stored(database: Database, folders: Sequence[Path], copies: int) -> Relation
         for site, folder, path in batch:
             html = read_html(path)
             for copy in range(copies):
-                bodies[f"http://{site}.{copy}.example/{path.relative_to(folder)}"] = reworded(html, copy).encode()
+                bodies[f"http://{site}.{copy}.example/{path.relative_to(folder)}"] = sister_page(html, copy).encode()
         database.write(queue.add_links, relation.id, [queue.Link(url, queue.IMPORTED, 1, 1) for url in bodies])
         outcomes = [
             queue.Outcome(
@@ -162,8 +156,6 @@ def quality(database: Database, args: argparse.Namespace) -> None:
 
 def rival_reader() -> Callable[[str], list[str]]:
     """The usual tools at their best: trafilatura's fast mode, jieba only for Chinese, and stems cached."""
-    from functools import cache
-
     import jieba
     import trafilatura
     from nltk.stem.snowball import SnowballStemmer

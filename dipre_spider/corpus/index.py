@@ -23,7 +23,7 @@ from dipre_spider.store.database import Database, batched
 from dipre_spider.store.relations import Relation
 from dipre_spider.urls import canonical
 
-_FORMAT = f"1 {__version__}"  # raise the number when text, words or the schema change
+_FORMAT = f"2 {__version__}"  # raise the number when text, words or the schema change
 _BATCH = 40
 _WORTH_WORKERS = 300  # fewer pages are read before a worker has started
 _WRITER_BYTES = 64_000_000

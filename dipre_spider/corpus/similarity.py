@@ -11,12 +11,12 @@ from w3lib.encoding import html_body_declared_encoding
 
 from dipre_spider.corpus.counts import Counts, count_tokens, load_counts
 from dipre_spider.corpus.index import Index
-from dipre_spider.corpus.text import clean, main_text
+from dipre_spider.corpus.text import main_text
 from dipre_spider.corpus.vectors import Vector, page_vectors, text_vector
 from dipre_spider.corpus.words import stop_tokens, tokens
 from dipre_spider.errors import DipreError
 from dipre_spider.extraction.documents import decode
-from dipre_spider.extraction.markup import UnreadablePageError, parse
+from dipre_spider.extraction.markup import UnreadablePageError
 
 _HTML = re.compile(r"\s*<[!?a-z]|.{0,1000}?<(?:!doctype html|html|body)\b", re.I | re.S)
 _DIGITS = 4
@@ -58,9 +58,8 @@ def file_text(content: bytes) -> str:
         raise DipreError("The file is neither HTML nor plain text.")
     text = decode(content, encoding)
     if not _HTML.match(text):
-        return clean(text)
+        return text
     try:
-        parse(text)  # stored pages have passed this check already
+        return main_text(text).whole
     except UnreadablePageError as error:
         raise DipreError(f"Cannot read the file: {error}.") from None
-    return main_text(text).whole

@@ -1,18 +1,15 @@
 """A page's title and main text."""
 
 import re
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from resiliparse.extract.html2text import extract_plain_text
-from resiliparse.parse.html import HTMLTree
+from selectolax.lexbor import LexborHTMLParser
+
+from dipre_spider.corpus.boilerplate import main_part
+from dipre_spider.extraction.markup import parse, tidy
 
 _MAX_TITLE = 300
-_PLAIN = {"list_bullets": False, "alt_texts": False}
-_NEVER_TEXT = ["rt", "rp", "template"]
-_LANDMARKS = ["nav", "[role=navigation]", "[role=search]", "[role=contentinfo]", "body > footer"]
-_MAYBE_NAVIGATION = "[class*=nav i], [class*=breadcrumb i], [class*=pagination i], [class*=pager i]"
-_NAVIGATION = re.compile(r"(?<![a-z])nav(?!al|y|e)|nav(?:bar|igation)?(?![a-z])|breadcrumb|pagination|\bpager\b", re.I)
-_CONTENT = "h1, h2, p, pre, main, article"
 _UNSEEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b\u2060\ufeff\u202a-\u202e\u2066-\u2069]")
 _BLANK_LINES = re.compile(r"\n\s*\n")
 
@@ -27,31 +24,21 @@ class Text(NamedTuple):
 
 
 def main_text(html: str) -> Text:
-    tree = HTMLTree.parse(html)
-    if tree.body is None:  # a frameset
-        return Text(_title(tree), "")
+    tree = parse(html)
+    tidy(tree, with_json=False)
     title = _title(tree)
-    _drop_navigation(tree)
-    body = extract_plain_text(tree, main_content=True, skip_elements=_NEVER_TEXT, **_PLAIN)
-    if not body.strip():  # such as a list of links, which is all that this page has to say
-        body = extract_plain_text(tree, skip_elements=_NEVER_TEXT + _LANDMARKS, **_PLAIN)
-    return Text(title, clean(body))
+    if tree.body is None:  # a frameset
+        return Text(title, "")
+    body = extract_plain_text(main_part(tree.body).html or "", list_bullets=False, alt_texts=False)
+    return Text(title, _BLANK_LINES.sub("\n\n", _clean(body)))
 
 
-def clean(text: str) -> str:
-    return _BLANK_LINES.sub("\n\n", _UNSEEN.sub("", text).replace("\xa0", " ")).strip()
+def _title(tree: LexborHTMLParser) -> str:
+    for selector in ("title:not(svg title)", "h1"):
+        if (node := tree.css_first(selector)) is not None and (title := _clean(" ".join(node.text().split()))):
+            return title[:_MAX_TITLE]
+    return ""
 
 
-def _title(tree: Any) -> str:
-    title = (tree.title or "").strip()
-    if not title and (heading := tree.document.query_selector("h1")) is not None:
-        title = heading.text
-    return clean(" ".join(title.split()))[:_MAX_TITLE]
-
-
-def _drop_navigation(tree: Any) -> None:
-    """Resiliparse keeps bars such as `navheader`. Themes name the content's wrapper alike, so prose is spared."""
-    for node in reversed(list(tree.body.query_selector_all(_MAYBE_NAVIGATION))):
-        if _NAVIGATION.search(node.class_name) and node.query_selector("a") is not None:
-            if node.query_selector(_CONTENT) is None:
-                node.decompose()
+def _clean(text: str) -> str:
+    return _UNSEEN.sub("", text).replace("\xa0", " ").strip()
