@@ -1,5 +1,6 @@
 """The commands that treat the stored pages as a corpus."""
 
+import logging
 import os
 import re
 import sys
@@ -24,7 +25,12 @@ from dipre_spider.store.database import Database
 from dipre_spider.store.relations import Relation
 
 _FORMATS = {".jsonl": "jsonl", ".ndjson": "jsonl", ".warc": "warc", ".warc.gz": "warc.gz"}
-_LEFT_OUT = {"duplicates": "near-duplicates", "off_topic": "off topic", "empty": "without text"}
+_LEFT_OUT = {"duplicates": "near-duplicate", "off_topic": "off topic", "empty": "without text"}
+
+# The index says when it has many pages to read, so that the wait is not a silent one.
+_progress = logging.getLogger("dipre_spider.corpus")
+_progress.setLevel(logging.INFO)
+_progress.addHandler(logging.StreamHandler())
 
 
 def corpus(args: Namespace) -> None:

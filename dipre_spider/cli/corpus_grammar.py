@@ -1,8 +1,11 @@
 """The corpus commands' arguments."""
 
-from argparse import ArgumentParser
+import re
+from argparse import ArgumentParser, Namespace
 
 from dipre_spider.cli.grammar import Commands
+
+_DASHED_WORD = re.compile(r"-(?!-|[hs]$|s[A-Z_]+=)")
 
 
 def add_corpus(commands: Commands) -> None:
@@ -22,6 +25,7 @@ def add_corpus(commands: Commands) -> None:
     search.add_argument("--limit", type=int, default=10, metavar="N", help="show this many pages (default: 10)")
     search.add_argument("--offset", type=int, default=0, metavar="N", help="after skipping this many")
     search.add_argument("--rebuild", action="store_true", help="first make the index anew from the database")
+    _take_any_words(search)
 
     similar = commands.add("similar", "corpus", "how alike two pages are, or a page's neighbours", prints_data=True)
     similar.add_argument("first", metavar="A", help="a stored page's URL, or an HTML or text file")
@@ -33,6 +37,20 @@ def add_corpus(commands: Commands) -> None:
     cluster.add_argument("-k", type=int, default=20, metavar="N", help="make this many clusters (default: 20)")
     cluster.add_argument("--top", type=int, default=3, metavar="N", help="show the N largest (default: 3)")
     _add_stop_words(cluster)
+
+
+def _take_any_words(parser: ArgumentParser) -> None:
+    """In a query, `-safe` is a word and not the option -s, and words may stand on both sides of an option."""
+    parse = parser.parse_known_args
+
+    def parse_query(words: list[str], namespace: Namespace | None) -> tuple[Namespace, list[str]]:
+        args, rest = parse(
+            [f" {word}" if _DASHED_WORD.match(word) else word for word in words], namespace or Namespace()
+        )
+        args.words += [word for word in rest if not word.startswith("--")]
+        return args, [word for word in rest if word.startswith("--")]
+
+    parser.parse_known_args = parse_query  # type: ignore[assignment, method-assign]
 
 
 def _add_stop_words(parser: ArgumentParser) -> None:

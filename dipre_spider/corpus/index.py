@@ -1,5 +1,6 @@
 """A relation's index: the text and words of its pages, kept in step with the store."""
 
+import logging
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -22,6 +23,8 @@ from dipre_spider.store import corpus, queue
 from dipre_spider.store.database import Database, batched
 from dipre_spider.store.relations import Relation
 from dipre_spider.urls import canonical
+
+logger = logging.getLogger(__name__)
 
 _FORMAT = f"2 {__version__}"  # raise the number when text, words or the schema change
 _BATCH = 40
@@ -158,7 +161,9 @@ def _versions(searcher: tantivy.Searcher) -> dict[int, tantivy.DocAddress]:
 def _read_pages(database: Database, page_ids: list[int]) -> Iterator[tuple[int, Entry]]:
     batches, again = tee(database.read(queue.with_contents, ids) for ids in batched(page_ids, _BATCH))
     jobs = ((read_entry, [Document(page.url, page.body, page.encoding) for page in batch]) for batch in batches)
-    with Workers(usable_cores() if len(page_ids) >= _WORTH_WORKERS else 0) as workers:
+    if many := len(page_ids) >= _WORTH_WORKERS:
+        logger.info("Indexing %s pages first.", f"{len(page_ids):,}")
+    with Workers(usable_cores() if many else 0) as workers:
         for batch, entries in zip(again, workers.map(jobs), strict=True):
             for page, entry in zip(batch, entries, strict=True):
                 # A page that cannot be read stays as an empty one, or every update would try it again.
