@@ -1,0 +1,68 @@
+"""One field of every row, packed into arrays so that a million values are searched in milliseconds."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+_STRETCH = 1 << 18  # bytes compared at a time: few enough to stay in the processor's cache
+_SIEVES = 3  # of a word's bytes, the rarest few are compared everywhere, and the rest only where those fit
+
+
+def joined(parts: Iterable[Array], kind: type = np.int64) -> Array:
+    return np.concatenate([np.empty(0, kind), *parts])
+
+
+class ColumnBuilder:
+    def __init__(self) -> None:
+        self.text = bytearray()
+        self.hashes: list[Array] = []
+        self.numbers: list[Array] = []
+        self.byte_counts = np.zeros(256, np.int64)
+
+    def add(self, values: Sequence[str], numbers: Sequence[float | None]) -> None:
+        text = ("\0".join(values) + "\0").lower().encode()  # no stored value holds a NUL
+        self.text += text
+        self.byte_counts += np.bincount(np.frombuffer(text, np.uint8), minlength=256)
+        self.hashes.append(np.fromiter(map(hash, values), np.int64))
+        self.numbers.append(np.array(numbers, np.float64))
+
+
+class Column:
+    """`ascending` and `descending` list the rows in that order. Both keep numbers first and empty values last."""
+
+    def __init__(self, built: ColumnBuilder, ascending: Array) -> None:
+        self._text, self._byte_counts = np.frombuffer(built.text, np.uint8), built.byte_counts
+        self._ends = np.flatnonzero(self._text == 0)
+        self._hashes, self.numbers = joined(built.hashes), joined(built.numbers, np.float64)
+        self.empty = self.equals("")
+        self.ascending = ascending
+        kinds = np.split(ascending, [np.count_nonzero(~np.isnan(self.numbers)), np.count_nonzero(~self.empty)])
+        self.descending = np.concatenate([kind[::-1] for kind in kinds])
+
+    def equals(self, value: str) -> Array:
+        found: Array = self._hashes == hash(value)
+        return found
+
+    def contains(self, text: str) -> Array:
+        """For each row, whether its value holds the text, in any case."""
+        word = text.lower().encode()
+        found = np.full(len(self._ends), not word)
+        if not word or 0 in word:
+            return found
+        places = sorted(range(len(word)), key=lambda place: self._byte_counts[word[place]])
+        for start in range(0, len(self._text) - len(word), _STRETCH):
+            stretch = self._text[start : start + _STRETCH + len(word) - 1]
+            count = len(stretch) - len(word) + 1
+            fits = stretch[places[0] :][:count] == word[places[0]]
+            for place in places[1:_SIEVES]:
+                fits &= stretch[place:][:count] == word[place]
+            hits = np.flatnonzero(fits)
+            for place in places[_SIEVES:]:
+                if len(hits):
+                    hits = hits[stretch[hits + place] == word[place]]
+            found[np.searchsorted(self._ends, hits + start)] = True
+        return found

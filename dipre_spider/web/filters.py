@@ -1,0 +1,38 @@
+"""Small helpers for the templates."""
+
+import math
+import re
+from typing import Any
+from urllib.parse import urlencode
+
+from flask import request
+
+
+
+def is_link(value: object) -> bool:
+    """Only a web address may become a link; never javascript:, data: or the like."""
+    return isinstance(value, str) and bool(re.fullmatch(r"https?://[^\s/]\S*", value, re.I))
+
+
+def count(number: float, noun: str = "") -> str:
+    return f"{number:,.0f} {noun}{'s' * (number != 1)}" if noun else f"{number:,.0f}"
+
+
+def percent(share: float) -> str:
+    """Rounded down, so that only certainty reads 100%."""
+    return f"{math.floor(share * 100 + 1e-6)}%"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.1f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+def here(**changes: Any) -> str:
+    """This page's address with some arguments changed. None drops one."""
+    arguments = {**request.args.to_dict(flat=False), **changes}
+    query = urlencode({name: value for name, value in arguments.items() if value not in (None, "", [""])}, doseq=True)
+    return f"{request.path}?{query}"
+
+
