@@ -40,7 +40,8 @@ class Filter:
     sort: str = ""
 
 
-class Matches(NamedTuple):
+@dataclass(frozen=True)
+class Matches:
     index: RowIndex
     mask: Array
     order: Array
@@ -87,7 +88,11 @@ def find(connection: Connection, relation: Relation, index: RowIndex, wanted: Fi
     if chosen.min_confidence:
         mask &= index.confidence >= chosen.min_confidence
     if chosen.site:
-        own = [p.id for p in patterns.every(connection, relation.id) if chosen.site in {p.site, p.site.removeprefix("www.")}]
+        own = [
+            p.id
+            for p in patterns.every(connection, relation.id)
+            if chosen.site in {p.site, p.site.removeprefix("www.")}
+        ]
         mask &= index.mask_of(index.read_by(own))
     if wanted.pattern:
         fingerprint = find_pattern(connection, relation, wanted.pattern)

@@ -73,7 +73,7 @@ class RowIndex:
     def _read_rows(self, connection: Connection, relation: Relation, builders: list[ColumnBuilder]) -> list[Array]:
         """Returns each row's position and best pattern, which are not kept."""
         kinds = np.int64, np.int8, np.float64, np.bool_, np.bool_, np.int64, np.int64
-        parts = []
+        parts: list[list[Array]] = []
         for ids, status, confidence, position, pattern, details, *cells in browsing.scan_rows(connection, relation):
             flags = ([mark in text for text in details] for mark in ('"conflicts":{', '"corrected":true'))
             columns = ids, [_STATUS_CODES[name] for name in status], confidence, *flags, position, pattern
@@ -140,7 +140,7 @@ class Indexes:
         try:
             with self._database.snapshot() as connection:
                 index = RowIndex(connection, relation)
-        except Exception as error:  # noqa: BLE001 - whoever waits must hear of it
+        except Exception as error:  # whoever waits must hear of it
             logger.error("Cannot index %s: %s", relation.name, error, exc_info=not isinstance(error, DipreError))
             failure = error
         with self._lock:

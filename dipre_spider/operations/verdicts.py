@@ -13,7 +13,9 @@ from dipre_spider.store.rows import Stored
 
 def judge_row(database: Database, relation: Relation, row: Stored, *, accepted: bool) -> int:
     if accepted:
-        return database.write(corrections.record, relation.id, "accept", accepted=[(row.values, _site(relation, row.site))])
+        return database.write(
+            corrections.record, relation.id, "accept", accepted=[(row.values, _site(relation, row.site))]
+        )
     return database.write(corrections.record, relation.id, "reject", rejected=_spellings(database, row))
 
 

@@ -57,13 +57,17 @@ def scan_evidence(connection: Connection, relation_id: int) -> Columns:
 def scan_versions(connection: Connection, relation_id: int) -> Columns:
     """The ids of the page versions that count, in the order they were fetched."""
     query = select(versions.c.id).join(pages, pages.c.id == versions.c.page_id)
-    query = query.where(versions.c.relation_id == relation_id, versions.c.published | (pages.c.version_id == versions.c.id))
+    query = query.where(
+        versions.c.relation_id == relation_id, versions.c.published | (pages.c.version_id == versions.c.id)
+    )
     return _columns(connection, query.order_by(versions.c.fetched_at, pages.c.sequence))
 
 
 def rows_by_id(connection: Connection, relation: Relation, ids: Sequence[int]) -> list[Stored]:
     """In the order given, less those that are no longer there."""
-    found = {row.id: row for row in rows.fetch(connection, relation, Selection(STATUSES, ids=tuple(ids)))} if ids else {}
+    found = (
+        {row.id: row for row in rows.fetch(connection, relation, Selection(STATUSES, ids=tuple(ids)))} if ids else {}
+    )
     return [found[number] for number in ids if number in found]
 
 

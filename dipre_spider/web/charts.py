@@ -28,7 +28,9 @@ def _interval(highest: int, parts: int) -> int:
 
 
 def _short(number: int) -> str:
-    return next((f"{number / size:g}{unit}" for size, unit in ((10**6, "M"), (10**3, "k")) if number >= size), str(number))
+    return next(
+        (f"{number / size:g}{unit}" for size, unit in ((10**6, "M"), (10**3, "k")) if number >= size), str(number)
+    )
 
 
 def chart(points: Sequence[Point]) -> Chart | None:

@@ -87,11 +87,12 @@ def find_scene() -> Scene | None:
 
 
 def scene() -> Scene:
-    if found := find_scene():
-        return found
-    if name := request.args.get("relation"):
+    found, name = find_scene(), request.args.get("relation")
+    if found is None and name:
         abort(404, f"There is no table named {name}.")
-    abort(redirect(url_for("start.new")))
+    if found is None:
+        abort(redirect(url_for("start.new")))
+    return found
 
 
 def number_argument(name: str, default: int) -> int:

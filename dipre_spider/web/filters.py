@@ -8,7 +8,6 @@ from urllib.parse import urlencode
 from flask import request
 
 
-
 def is_link(value: object) -> bool:
     """Only a web address may become a link; never javascript:, data: or the like."""
     return isinstance(value, str) and bool(re.fullmatch(r"https?://[^\s/]\S*", value, re.I))
@@ -34,5 +33,3 @@ def here(**changes: Any) -> str:
     arguments = {**request.args.to_dict(flat=False), **changes}
     query = urlencode({name: value for name, value in arguments.items() if value not in (None, "", [""])}, doseq=True)
     return f"{request.path}?{query}"
-
-

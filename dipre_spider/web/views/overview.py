@@ -34,4 +34,8 @@ def pulse() -> ResponseReturnValue:
         return {"stamp": "", "busy": True, "banner": ""}
     if now.crawl:
         console().sample(now.relation, now.crawl)
-    return {"stamp": now.stamp, "busy": now.busy, "banner": render_template("banner.html", back=request.args.get("back"))}
+    return {
+        "stamp": now.stamp,
+        "busy": now.busy,
+        "banner": render_template("banner.html", back=request.args.get("back")),
+    }

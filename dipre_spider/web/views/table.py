@@ -20,7 +20,15 @@ from dipre_spider.web.filters import here
 pages = Blueprint("table", __name__)
 
 _REVIEWED = 10  # candidates on a page
-_TESTS = {"~": "contains", "=": "is", "!=": "is not", ">=": "is at least", "<=": "is at most", ">": "is over", "<": "is under"}
+_TESTS = {
+    "~": "contains",
+    "=": "is",
+    "!=": "is not",
+    ">=": "is at least",
+    "<=": "is at most",
+    ">": "is over",
+    "<": "is under",
+}
 
 
 def _filter() -> browsing.Filter:
@@ -67,7 +75,9 @@ def download() -> ResponseReturnValue:
         raise DipreError(f"There is no format {form!r}. Choose from: {', '.join(WRITERS)}.")
     if now.index is None or now.indexing:
         raise DipreError("The table has just changed, and is being indexed. Try again in a moment.")
-    selection = browsing.selection_of(now.relation, wanted, database.read(browsing.find, now.relation, now.index, wanted))
+    selection = browsing.selection_of(
+        now.relation, wanted, database.read(browsing.find, now.relation, now.index, wanted)
+    )
     file = TemporaryFile()  # noqa: SIM115 - the response closes it
     try:
         browsing.ExportByIds(database, now.relation, selection, form in TYPED_FORMATS).write(file, form)
@@ -110,5 +120,7 @@ def review() -> ResponseReturnValue:
         for found in database.read(rows_by_id, now.relation, [n for n in ids if n not in answered][:_REVIEWED]):
             number, count = doubts[found.id]
             if found.status == "candidate" and (pattern := learned.get(number)):
-                cards.append({"row": found, "pattern": pattern, "alike": count, "doubted": pattern.confidence < THRESHOLD})
+                cards.append(
+                    {"row": found, "pattern": pattern, "alike": count, "doubted": pattern.confidence < THRESHOLD}
+                )
     return render_template("review.html", cards=cards, total=total, page=page, size=_REVIEWED)
