@@ -33,7 +33,7 @@ class Activity:
     failure: str = ""
     note: str = ""  # the latest correction, in words
     undo: int | None = None  # its number
-    noted_at: float = 0.0
+    ended_at: float = 0.0  # when the latest process did
     pending: dict[int, str] = field(default_factory=dict)  # verdicts that the table does not show yet, by row
 
 
@@ -76,7 +76,7 @@ class Background:
                     failure = self._run("crawl", name, *crawl_command(arguments, {**self._settings, **settings}))
                 activity.failure = "" if activity.stopping else failure
             finally:
-                activity.crawling = activity.stopping = False
+                activity.ended_at, activity.stopping, activity.crawling = time.time(), False, False
 
         threading.Thread(target=run, daemon=True).start()
 
@@ -133,7 +133,7 @@ class Background:
         while True:
             with self._lock:
                 if not activity.again:
-                    activity.learning, activity.pending, activity.noted_at = False, {}, time.time()
+                    activity.learning, activity.pending, activity.ended_at = False, {}, time.time()
                     return
                 activity.again = False
             activity.failure = self._run("learn", name, command, crawl_command({}, self._settings)[1])

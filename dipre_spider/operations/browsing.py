@@ -25,6 +25,7 @@ CONFLICTS, CORRECTED = "conflicts", "corrected"
 VIEWS = (*STATUSES, CONFLICTS, CORRECTED)
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq}
 _STRIDE = 1 << 15
+_EXPORTED = 25_000  # ids in one query; SQLite takes 32,766 parameters
 
 
 @dataclass(frozen=True)
@@ -131,8 +132,8 @@ class ExportByIds(Export):
     """Exports the rows of `selection.ids`, however many. They must be listed as `selection` sorts them."""
 
     def records(self) -> Iterator[Record]:
-        for start in range(0, len(self.selection.ids), 2000):
-            part = replace(self.selection, ids=self.selection.ids[start : start + 2000])
+        for start in range(0, len(self.selection.ids), _EXPORTED):
+            part = replace(self.selection, ids=self.selection.ids[start : start + _EXPORTED])
             yield from Export(self.database, self.relation, part, self.typed, self.evidence).records()
 
 

@@ -24,8 +24,8 @@ def _columns(connection: Connection, query: Select[Any]) -> Columns:
         yield list(zip(*batch, strict=True))
 
 
-def _whole(relation_id: int, *columns: Any) -> Select[Any]:
-    # "+ 0" keeps SQLite off the index: through it, reading every row would jump all over the file.
+def _of_relation(relation_id: int, *columns: Any) -> Select[Any]:
+    # "+ 0" keeps SQLite off the relation's index, which it would walk from end to end even to find a few ids.
     return select(*columns).where(tuples.c.relation_id + 0 == relation_id)
 
 
@@ -34,14 +34,14 @@ def scan_rows(connection: Connection, relation: Relation) -> Columns:
     ours = [tuples.c[name] for name in ("id", "status", "confidence", "position")]
     ours += [func.coalesce(tuples.c.pattern_id, 0), func.coalesce(cast(tuples.c.details, Text), "")]  # type: ignore[list-item]
     values = [func.coalesce(value, "") for value in VALUES[: len(relation.fields)]]
-    query = _whole(relation.id, *ours, *values, *NUMBERS[: len(values)])
+    query = _of_relation(relation.id, *ours, *values, *NUMBERS[: len(values)])
     return _columns(connection, query.order_by(tuples.c.id))
 
 
 def scan_sorted(connection: Connection, relation_id: int, field: int) -> Columns:
     """Ids, as the database sorts the field: numbers, then text, then empty values."""
     keys = NUMBERS[field].asc().nulls_last(), func.lower(VALUES[field]).asc().nulls_last()
-    return _columns(connection, _whole(relation_id, tuples.c.id).order_by(*keys, tuples.c.position, tuples.c.id))
+    return _columns(connection, _of_relation(relation_id, tuples.c.id).order_by(*keys, tuples.c.position, tuples.c.id))
 
 
 def scan_matching(connection: Connection, relation: Relation, condition: Condition) -> Columns:
@@ -65,9 +65,9 @@ def scan_versions(connection: Connection, relation_id: int) -> Columns:
 
 def rows_by_id(connection: Connection, relation: Relation, ids: Sequence[int]) -> list[Stored]:
     """In the order given, less those that are no longer there."""
-    found = (
-        {row.id: row for row in rows.fetch(connection, relation, Selection(STATUSES, ids=tuple(ids)))} if ids else {}
-    )
+    usual = rows.query(relation, Selection())
+    query = _of_relation(relation.id, *usual.selected_columns).select_from(*usual.get_final_froms())
+    found = {row.id: rows.as_stored(row) for row in connection.execute(query.where(tuples.c.id.in_(ids)))}
     return [found[number] for number in ids if number in found]
 
 

@@ -5,7 +5,7 @@ import re
 from typing import Any
 from urllib.parse import urlencode
 
-from flask import request
+from flask import request, url_for
 
 
 def is_link(value: object) -> bool:
@@ -28,8 +28,8 @@ def duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
 
 
-def here(**changes: Any) -> str:
-    """This page's address with some arguments changed. None drops one."""
+def here(endpoint: str = "", /, **changes: Any) -> str:
+    """This page's address, or another's, with this page's arguments and some changes. None drops one."""
     arguments = {**request.args.to_dict(flat=False), **changes}
     query = urlencode({name: value for name, value in arguments.items() if value not in (None, "", [""])}, doseq=True)
-    return f"{request.path}?{query}"
+    return f"{url_for(endpoint, relation=None) if endpoint else request.path}?{query}"
