@@ -1,6 +1,6 @@
 """Choose a bounded sample of a site's sightings and pages to learn from. No choice depends on arrival order."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, KeysView, Sequence
 from itertools import islice, zip_longest
 
@@ -26,8 +26,8 @@ class Sightings:
         if key in self._seen or len(self._seen) < _MAX_TUPLES:
             seen = self._seen[key]
             seen.append((sighting, ref))
-            if len(seen) > 20:
-                seen[:] = _best(seen, 4)
+            if len(seen) > (200 if len(self._seen) < 100 else 20):
+                seen[:] = _best(seen, len(seen) // 2)
 
     @property
     def tuples(self) -> KeysView[str]:
@@ -41,7 +41,14 @@ class Sightings:
         titled = [key for key in ordered if any(s.in_title for s, _ in usable[key])]
         turns = [key for pair in zip_longest(closest, titled) for key in pair if key is not None]
         chosen = list(islice(dict.fromkeys([*(key for key in ordered if key in seeds), *turns]), MAX_EXAMPLES))
-        ranked = {key: list(dict.fromkeys(ref for _, ref in _best(usable[key], 3))) for key in chosen}
+        # A page on which several of the tuples stand is likelier their list than one on which each stands closer.
+        shared = Counter(ref for key in usable for sighting, ref in usable[key] if sighting.is_close)
+        ranked = {}
+        for key in chosen:
+            common = min(usable[key], key=lambda item: (-shared[item[1]], item[0].spread, item[1]))
+            ranked[key] = list(
+                dict.fromkeys(ref for _, ref in [*[common] * (shared[common[1]] > 1), *_best(usable[key], 3)])
+            )
         pages = _within_budget(ref for refs in zip_longest(*ranked.values()) for ref in refs if ref is not None)
         return {key: kept for key in sorted(chosen) if (kept := [ref for ref in ranked[key] if ref in pages])}
 

@@ -15,7 +15,7 @@ from dipre_spider.extraction.patterns import Pattern, Values
 from dipre_spider.extraction.probe import FAR
 from dipre_spider.extraction.reading import Row
 from dipre_spider.extraction.schema import Schema
-from dipre_spider.extraction.scope import binding_clues
+from dipre_spider.extraction.scope import binding_clues, gaps_are_rare
 from dipre_spider.extraction.shapes import is_cut_short
 
 MAX_TEACHERS = 100_000  # new tuples looked for in one round
@@ -176,7 +176,8 @@ class _Rounds:
     def _lesson(self, attempt: _Attempt) -> tuple[Learn, list[Ref]]:
         examples = tuple(self.known[key] for key in attempt.examples)
         shown_on = tuple(tuple(map(attempt.pages.index, refs)) for refs in attempt.examples.values())
-        return Learn(attempt.site.name, self.schema, examples, shown_on), attempt.pages
+        borrowed = self.seeds.keys().isdisjoint(attempt.examples)
+        return Learn(attempt.site.name, self.schema, examples, shown_on, borrowed), attempt.pages
 
     def _learn(self, attempts: list[_Attempt]) -> None:
         known = Known(self.known, self.schema)
@@ -208,7 +209,8 @@ class _Rounds:
         verdict = self.teaching.verdicts.get(pattern.fingerprint)
         if verdict is None:
             by_url = {ref.url: rows for ref, rows in pages.items()}
-            pattern = replace(pattern, binding=binding_clues(pattern, by_url, agreement.rows), confidence=1.0)
+            binding = binding_clues(pattern, by_url, agreement.rows)
+            pattern = replace(pattern, binding=binding, gaps_are_rare=gaps_are_rare(pattern, by_url), confidence=1.0)
         regexes = [(f, kind) for f, kind in enumerate(self.schema.types) if kind.regex]
         learned = Learned(pattern, self.round, agreement, [], attempt.pages, pages, regexes)
         if verdict is None:

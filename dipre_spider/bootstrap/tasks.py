@@ -39,6 +39,7 @@ class Learn:
     schema: Schema
     examples: tuple[Values, ...]
     shown_on: tuple[tuple[int, ...], ...]
+    borrowed: bool
 
     def __call__(self, documents: Sequence[Document]) -> list[Pattern]:
         from dipre_spider.extraction.learning import Lesson, learn  # only workers need it
@@ -46,7 +47,7 @@ class Learn:
         pages = [Page(document.url, document.tree()) for document in documents]
         shown_on = {example: [pages[n] for n in numbers] for example, numbers in enumerate(self.shown_on)}
         try:
-            return learn(Lesson(self.site, self.schema, self.examples, shown_on, pages))
+            return learn(Lesson(self.site, self.schema, self.examples, shown_on, pages, self.borrowed))
         finally:
             for page in pages:
                 page.close()

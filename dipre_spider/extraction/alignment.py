@@ -24,6 +24,7 @@ class Alignment:
     """One mention for each of several examples, all in like places. Keys number the examples."""
 
     hits: dict[int, Hit]
+    borrowed: bool  # the examples come from other pages' rows, not from the user
 
     @property
     def first(self) -> Hit:
@@ -52,14 +53,18 @@ class Alignment:
 
     @cached_property
     def cuts(self) -> list[tuple[Cut, float]]:
-        return propose_cuts([(hit.piece.text, (hit.start, hit.end)) for hit in self.hits.values()])
+        return propose_cuts(
+            [(hit.piece.text, (hit.start, hit.end)) for hit in self.hits.values()], borrowed=self.borrowed
+        )
 
     @cached_property
     def doubt(self) -> float:
         """What a person sees on the page is trusted before its copies."""
         piece = self.first.piece
         if piece.unit.kind == "attribute":
-            return 0.05 if piece.unit.names[0] in {"title", "alt", "content"} else 0.07
+            return (
+                0.05 if piece.unit.names[0] in {"title", "alt", "content"} else 0.07 + 0.08 * bool(_slack(self.first))
+            )
         hidden = piece.element.tag in {"title", "option", JSON_TAG}
         return 0.06 * hidden + {"line": 0.003, "run": 0.005}.get(piece.unit.kind, 0.0)
 
@@ -90,7 +95,12 @@ def _profile(hit: Hit, anchor: Hit | None) -> frozenset[object]:
 
 
 def align(
-    found: Mapping[int, Sequence[Hit]], *, limit: int, needed: int, anchors: Mapping[int, Hit] | None = None
+    found: Mapping[int, Sequence[Hit]],
+    *,
+    limit: int,
+    needed: int,
+    borrowed: bool,
+    anchors: Mapping[int, Hit] | None = None,
 ) -> list[Alignment]:
     """The best ways to line up the examples' mentions: most examples, least other text, nearest."""
     anchors = anchors or {}
@@ -117,7 +127,7 @@ def align(
         return -len(hits), slack / 300 + distance / 30 + alignment.doubt - 0.002 * min(len(alignment.shared), 25)
 
     distinct: dict[object, Alignment] = {}
-    for alignment in sorted((Alignment(_same_stops(lineup)) for lineup in lineups), key=rank):
+    for alignment in sorted((Alignment(_same_stops(lineup), borrowed) for lineup in lineups), key=rank):
         # An element's only line is the same reading as the whole element.
         key = frozenset((hit.piece.element.mem_id, hit.piece.text, hit.start) for hit in alignment.hits.values())
         if len(alignment.hits) >= needed:

@@ -172,6 +172,8 @@ def has_true_label(piece: Piece) -> bool:
     if text.endswith(":") or fold(between) == ":" or fold(piece.text[:1]) == ":":
         return True
     around = list(islice(ancestors(node.parent or node), 2))
+    if any(element.tag == "a" for element in islice(ancestors(node.parent or node), 3)):
+        return False
     return len(text) <= 20 and any(
         e.tag in _LABELLING or "label" in (e.attrs.get("class") or "").lower() for e in around
     )
@@ -249,6 +251,7 @@ def _heading(piece: Piece, _: int) -> str:
 
 
 _MEASURES: dict[str, Callable[[Piece, int], str]] = {
+    "path": lambda piece, _: path_of(piece),
     "label": _label,
     "next": _next_words,
     "after": _after,

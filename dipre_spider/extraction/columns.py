@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from dipre_spider.extraction import folding
+from dipre_spider.extraction.clues import path_of
 from dipre_spider.extraction.hits import Hit, Slot, matches
 from dipre_spider.extraction.patterns import Column, Reader
 from dipre_spider.extraction.proposals import Proposal
-from dipre_spider.extraction.shapes import Shape, is_cut_short
+from dipre_spider.extraction.shapes import ALIKE, Shape, is_cut_short
 
 Known = Mapping[int, tuple[Sequence[Slot], str]]  # for each example, the records it may be and its value
 _MAX_FALLBACKS = 2
@@ -18,7 +19,9 @@ identity = lru_cache(maxsize=1 << 14)(folding.fold_value)
 
 
 def worth(value: str, shape: Shape) -> float:
-    return shape.likeness(value) * (0.5 if is_cut_short(value) else 1.0) if value else 0.0
+    """From 0 to 1. A few examples say little about the finer points of a shape, so those count for little."""
+    likeness = shape.likeness(value) if value else 0.0
+    return (1 - (1 - likeness) / 4 if likeness >= ALIKE else likeness) * (0.5 if is_cut_short(value) else 1.0)
 
 
 @dataclass
@@ -28,6 +31,7 @@ class Trial:
     proposal: Proposal
     values: list[str]
     rivalry: float  # the share of records in which it matched other values too
+    strays: bool  # whether it guessed at values in other blocks than the examples
     score: float
 
     @property
@@ -37,7 +41,7 @@ class Trial:
     @property
     def plain(self) -> bool:
         """It finds the one value there is, without counting."""
-        return self.rivalry <= 0.1 and not self.reader.positional
+        return self.rivalry <= 0.1 and not self.reader.positional and not self.strays
 
     @property
     def sure(self) -> bool:
@@ -59,13 +63,13 @@ class Choice:
     guessed: bool = False  # it serves several records, though no two examples showed that
 
 
-def _gives(reader: Reader, slots: Sequence[Slot], value: str, shape: Shape) -> int:
-    """0 if the reader misses the value, 2 if it is the first of the field's values, else 1."""
-    for slot in slots:
-        found = [identity(hit.value) for hit in slot.read(reader, matches(slot.page, reader), shape)]
-        if identity(value) in found:
-            return 1 + (found[0] == identity(value))
-    return 0
+def gives(hits: Sequence[Hit], value: str, *, borrowed: bool) -> int:
+    """0 if the hits miss the value, 2 if it is the first of them, else 1. A `borrowed` one may lack a subtitle."""
+    found, wanted = [identity(hit.value) for hit in hits], identity(value)
+    if wanted in found:
+        return 1 + (found[0] == wanted)
+    longer = borrowed and found and found[0].startswith(wanted) and found[0][len(wanted)] in ":,(-"
+    return 2 if longer and not wanted[-1].isdigit() else 0
 
 
 def _variations(proposal: Proposal, shape: Shape) -> Iterator[Proposal]:
@@ -78,14 +82,17 @@ def _variations(proposal: Proposal, shape: Shape) -> Iterator[Proposal]:
             yield replace(proposal, reader=replace(reader, skip=skip), doubt=proposal.doubt + 0.05 + 0.01 * skip)
 
 
-def _verified(proposals: Sequence[Proposal], known: Known, shape: Shape) -> list[tuple[Proposal, bool]]:
+def _verified(
+    proposals: Sequence[Proposal], known: Known, shape: Shape, *, borrowed: bool
+) -> list[tuple[Proposal, bool]]:
     """The proposals that give back the most examples, and whether any example was a further value."""
     best, kept = min(2, len(known)), []
     for proposal in proposals:
         for varied in _variations(proposal, shape):
             results: list[int] = []
             for slots, value in known.values():
-                results.append(_gives(varied.reader, slots, value, shape))
+                readings = (slot.read(varied.reader, matches(slot.page, varied.reader), shape) for slot in slots)
+                results.append(next(filter(None, (gives(hits, value, borrowed=borrowed) for hits in readings)), 0))
                 if results.count(0) > len(known) - best:
                     break
             else:
@@ -95,27 +102,42 @@ def _verified(proposals: Sequence[Proposal], known: Known, shape: Shape) -> list
                 if support == len(known):
                     break
     passed = [(proposal, later) for support, proposal, later in kept if support >= best]
-    return [item for item in passed if not item[0].guessed] or passed
+    passed = [item for item in passed if not item[0].guessed] or passed
+    # A wider reach than the examples need would only fill gaps from the neighbours.
+    least = min((proposal.reader.reach for proposal, _ in passed if proposal.reader.side != "above"), default=0)
+    sources = {
+        (p.source, p.reader.side): p.reader.reach for p, _ in sorted(passed, key=lambda item: -item[0].reader.reach)
+    }
+    return [
+        (p, later)
+        for p, later in passed
+        if p.reader.reach == sources[p.source, p.reader.side]
+        and (p.reader.reach <= least + 3 or p.reader.side == "above")
+    ]
 
 
 def _try(proposal: Proposal, later: bool, slots: Sequence[Slot], shape: Shape) -> Trial:
     reader = proposal.reader
-    values, rivals, counts = [], 0, Counter[int]()
+    values, rivals, strays, counts = [], 0, 0, Counter[int]()
     for slot in slots:
         found = matches(slot.page, reader)
         hits = slot.read(reader, found, shape)
         values.append(hits[0].value if hits else "")
         if hits:
             counts[len(hits)] += 1
+            strays += path_of(hits[0].piece) not in proposal.paths
             rivals += _has_rival(slot.candidates(reader, found), hits, reader, shape)
     filled = counts.total() or 1
     # Always two links in a row, and never the second as an example: those are two fields, not a list.
     if not later and not reader.cut.split and counts[1] < 0.15 * filled:
         proposal, rivals = replace(proposal, reader=replace(reader, many=False)), filled - counts[1]
     score = sum(worth(value, shape) for value in values) / len(slots) - proposal.doubt - 0.06 * rivals / filled
+    # With nothing to name it, a value from elsewhere in the page fills a gap that should stay one.
+    strays *= not proposal.labelled and not proposal.marked
+    score -= 1.5 * strays / len(slots)
     score += 0.02 * (proposal.reader.many and filled > counts[1] and not reader.cut.split)
     score += 0.02 * (len(set(values) - {""}) > 1)  # a constant may be a menu entry that happens to match
-    return Trial(proposal, values, rivals / filled, score)
+    return Trial(proposal, values, rivals / filled, bool(strays), score)
 
 
 def _has_rival(candidates: list[Hit], chosen: list[Hit], reader: Reader, shape: Shape) -> bool:
@@ -126,9 +148,11 @@ def _has_rival(candidates: list[Hit], chosen: list[Hit], reader: Reader, shape: 
     return any(not reader.by_shape or shape.likeness(value) > 0.7 for value in others)
 
 
-def choose_column(proposals: Sequence[Proposal], known: Known, slots: Sequence[Slot]) -> Choice | None:
+def choose_column(
+    proposals: Sequence[Proposal], known: Known, slots: Sequence[Slot], *, borrowed: bool
+) -> Choice | None:
     shape = Shape.of(value for _, value in known.values())
-    verified = sorted(_verified(proposals, known, shape), key=lambda item: item[0].doubt)
+    verified = sorted(_verified(proposals, known, shape, borrowed=borrowed), key=lambda item: item[0].doubt)
     trials = [_try(proposal, later, slots, shape) for proposal, later in verified[:60]]
     if not trials:
         return None
@@ -145,7 +169,7 @@ def choose_column(proposals: Sequence[Proposal], known: Known, slots: Sequence[S
                 break
     first = trials[0]
     readers = [first.reader, *_fallbacks(first, trials[1:])]
-    learned = Shape.of([*(value for _, value in known.values()), *(v for v in first.values if worth(v, shape) > 0.6)])
+    learned = Shape.of([*(value for _, value in known.values()), *(v for v in first.values if worth(v, shape) > 0.92)])
     proposal = first.proposal
     named = proposal.labelled or first.sure
     return Choice(Column(tuple(readers), learned), proposal.doubt, proposal.labelled, named, proposal.guessed)
@@ -178,8 +202,8 @@ def _fallbacks(first: Trial, others: Sequence[Trial]) -> list[Reader]:
     for trial in others:
         counts_alike = first.reader.positional and trial.proposal.source != first.proposal.source
         safe = trial.plain or (counts_alike and not trial.rivalry and not trial.reader.skip)
-        vouched = trial.proposal.labelled or not first.proposal.labelled or _names_itself(trial.reader)
-        near = trial.reader.reach <= first.reader.reach + 1 and trial.reader.side != "above"
+        vouched = trial.proposal.labelled or not first.proposal.labelled or _has_own_name(trial.reader)
+        near = trial.reader.tag and trial.reader.reach <= first.reader.reach + 1 and trial.reader.side != "above"
         fills = any(b and not a for a, b in zip(first.values, trial.values, strict=True))
         repeats = sum(_source(other.reader) == _source(trial.reader) for other in [first, *kept])
         if safe and vouched and near and repeats < 1 + fills and trial.agreement(first) >= 0.9:
@@ -191,5 +215,5 @@ def _source(reader: Reader) -> tuple[object, ...]:
     return reader.tag, reader.unit
 
 
-def _names_itself(reader: Reader) -> bool:
+def _has_own_name(reader: Reader) -> bool:
     return any(clue.kind in {"name", "link"} and not clue.level for clue in reader.clues)

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from difflib import SequenceMatcher
 from functools import cached_property, reduce
 from itertools import compress
 from math import prod
@@ -104,7 +105,8 @@ class Known:
         """A title with its subtitle is no other title. Nor does a missing field contradict, given a key."""
         if not read:
             return bool(self._schema.key)
-        return f not in self._schema.typed and (read in known or known in read)
+        alike = min(len(read), len(known)) > 15 and SequenceMatcher(None, read[:100], known[:100]).ratio() > 0.6
+        return f not in self._schema.typed and (read in known or known in read or alike)
 
 
 def _part(folded: Sequence[str], fields: Sequence[int]) -> str:
@@ -131,7 +133,8 @@ def row_confidences(pattern: Pattern, rows: Sequence[Row]) -> list[float]:
         elif row.misfits or (lacks & ~usual and pattern.anchor is not None):
             trust = 0.3
         elif pattern.anchor is None:
-            trust = 0.85 if 2 * filled > len(pattern.shown) or (2 * filled == len(pattern.shown) and not lacks) else 0.3
+            half = 2 * filled == len(pattern.shown) and pattern.gaps_are_rare
+            trust = 0.85 if 2 * filled > len(pattern.shown) or (half and not lacks) else 0.3
         else:  # a record that lacks a field needs complete ones around it
             ranks = wholes[row.group]
             among = 2 * len(ranks) >= sizes[row.group] and (row.boxed or filled > 1 or ranks[0] < row.rank < ranks[-1])

@@ -37,7 +37,7 @@ class Cut:
     @cached_property
     def _regexes(self) -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
         prefix, suffix = _literal(self.prefix), _literal(self.suffix)
-        form = f"{prefix}\\s*({self.form})(?=\\s*{suffix})" if self.form else ""
+        form = f"(?:{prefix})\\s*({self.form})(?=\\s*(?:{suffix}))" if self.form else ""
         return re.compile(prefix, re.I), re.compile(suffix, re.I), re.compile(form, re.I)
 
     @property
@@ -46,9 +46,11 @@ class Cut:
 
     @property
     def labelled(self) -> bool:
-        """Whether words must stand before or after the value."""
-        required = [self.prefix * (not self.optional_prefix), self.suffix * (not self.optional_suffix)]
-        return any(map(str.isalpha, "".join(required)))
+        """Whether its own words say what the value is: a label before it, or a sentence around it."""
+        before, after = self.prefix * (not self.optional_prefix), self.suffix * (not self.optional_suffix)
+        words = [bool(re.search(rf"[a-z]{{2}}|[{CJK}]", text, re.I)) for text in (before, after)]
+        spoken = words[1] and (self.prefix == CLAUSE or words[0])
+        return (words[0] and before.rstrip().endswith((":", "："))) or (spoken and not self.form)
 
     def spans(self, text: str) -> list[Span]:
         if self.form:
@@ -87,6 +89,10 @@ def _literal(text: str) -> str:
     """A regex for constant text, in which numbers may vary and words are whole."""
     if text == CLAUSE:
         return _CLAUSE
+    if text == ".":  # not an initial's, nor a decimal point
+        return r"(?<!\b[a-z])\.(?!\S)"
+    if text == ",":
+        return r"(?<!\d),|,(?!\d)"
     body = "".join(r"\d+" if token.isdigit() else re.escape(token) for token in _TOKEN.findall(text))
     starts, ends = (char.isascii() and char.isalpha() for char in (text[:1], text[-1:]))
     return "(?<![a-z])" * starts + body + "(?![a-z])" * ends
@@ -142,14 +148,22 @@ def _form(values: Sequence[str]) -> str:
         )
         for value in values
     }
-    return rf"(?<![^\W{CJK}]){forms.pop()}" if len(forms) == 1 and re.search(r"\d", values[0]) else ""
+    return (
+        rf"(?<![^\W{CJK}]){forms.pop()}(?![a-z\d]|[-/][a-z\d])"
+        if len(forms) == 1 and re.search(r"\d", values[0])
+        else ""
+    )
 
 
-def propose_cuts(examples: Sequence[tuple[str, Span]]) -> list[tuple[Cut, float]]:
-    """The cuts that give back the most examples, each with a doubt: the higher, the more contrived."""
-    whole = [not text[:start] and not text[end:] for text, (start, end) in examples]
-    # Where a site adds a subtitle to some known values, cutting it off would cut others short.
-    if all(whole) or (sum(whole) >= 2 and len(examples) > 5):
+def propose_cuts(examples: Sequence[tuple[str, Span]], *, borrowed: bool) -> list[tuple[Cut, float]]:
+    """The cuts that give back the most examples, each with a doubt: the higher, the more contrived.
+
+    Examples `borrowed` from another site may lack a subtitle that this one shows. If some run to
+    their piece's end, the others teach nothing: cutting theirs off would cut all titles short.
+    """
+    to_the_end = [(text, span) for text, span in examples if not text[span[1] :].strip(" .")]
+    examples = to_the_end if borrowed and len(to_the_end) >= 2 else examples
+    if all(span == (0, len(text)) for text, span in examples):
         return [(Cut(), 0.0)]
     scored = {}
     for cut, doubt in _candidates(examples):
@@ -168,6 +182,8 @@ def _candidates(examples: Sequence[tuple[str, Span]]) -> Iterator[tuple[Cut, flo
     values = [text[start:end] for text, (start, end) in examples]
     bare = [not any(map(str.isalnum, "".join(side))) for side in (lefts, rights)]
     trim = "".join(sorted(set("".join(lefts) * bare[0] + "".join(rights) * bare[1]) - {" "}))
+    if all(bare) and {"(", ")"} <= set(trim) and all(re.fullmatch(_NUMBER, value) for value in values):
+        yield Cut("(", ")"), 0.003  # in other rows, more brackets may follow
     yield Cut(trim=trim), 0.003
     prefixes = [""] if bare[0] else []
     prefixes += _delimiters(lefts, before=True)
@@ -184,11 +200,12 @@ def _candidates(examples: Sequence[tuple[str, Span]]) -> Iterator[tuple[Cut, flo
                 0.05 - 0.02 * prefix.rstrip().endswith((":", "：")) + 0.004 * (p + s) + 0.01 * bool(prefix and suffix)
             )
             doubt += sum(0.02 for mark in (prefix, suffix) if mark in {" ", CLAUSE})
+            doubt += sum(0.04 for mark in (prefix, suffix) if mark.strip() == "0")
             optional = bool(prefix) and (not all(map(str.strip, lefts)) or prefix == CLAUSE)
             base = Cut(prefix, suffix, optional_prefix=optional, trim=trim if "" in (prefix, suffix) else "")
             yield from _variants(base, doubt, from_end=from_end, greedy=greedy)
     if form := _form(values):
-        yield from _by_form(form, prefixes, suffixes, bare)
+        yield from _by_form(form, prefixes, suffixes, [not "".join(side).strip() for side in (lefts, rights)])
     for prefix in ["", *_delimiters([re.split("(?<=[:：])|(?<=by )", t)[0] for t, _ in examples], before=True)]:
         if prefix != CLAUSE and not any(LIST_SEPARATOR.search(value) for value in values):
             yield Cut(prefix, split=True), 0.065
@@ -216,6 +233,6 @@ def _variants(base: Cut, doubt: float, *, from_end: bool, greedy: bool) -> Itera
             yield cut, doubt + extra
             continue
         for last in (False, True):
-            for optional in (False, True):
+            for optional in (False, True)[: 1 + (base.suffix != CLAUSE)]:
                 odd = 0.002 * (last != greedy) + 0.001 * (optional == worded)
                 yield replace(cut, greedy=last, optional_suffix=optional), doubt + extra + odd

@@ -124,7 +124,12 @@ class Slot:
             return found.hits[max(at - 1, low) : at]
         if reader.side == "after":
             low, high = max(low, bisect_left(spots, spot)), min(high, bisect_left(spots, self._after))
-            return found.hits[low : min(high, low + MAX_VALUES_OF_A_FIELD)]
+            hits = found.hits[low : min(high, low + MAX_VALUES_OF_A_FIELD)]
+            if hits and self._after[0] in extent and hits[-1].piece.unit.kind == "whole":
+                around = self.page.extent(hits[-1].piece.element)
+                if self._after[0] in around and spot[0] not in around:  # it holds the next record's anchor
+                    hits.pop()
+            return hits
         low, high = max(low, bisect_right(spots, self._before)), min(high, bisect_left(spots, spot))
         hits = found.hits[max(low, high - MAX_VALUES_OF_A_FIELD) : high]
         return hits[::-1] if self._shares(extent) else hits
@@ -195,12 +200,18 @@ def _inner(item: LexborNode, model: LexborNode) -> LexborNode | None:
     return node if node is not None and not any(map(str.isalnum, item.text(deep=False))) else None
 
 
+def _is_item(node: LexborNode) -> bool:
+    """Whether like elements next to this one are more of the same, even with no comma between them."""
+    named = any(name in node.attrs for name in ("class", "itemprop", "property", "name"))
+    return node.tag in {"a", "li", "dd"} or (named and node.tag not in {"p", "tr", "table", "font", "b"})
+
+
 def _following_items(item: LexborNode, reader: Reader) -> list[LexborNode]:
     items: list[LexborNode] = []
     node, gap, signature = item.next, "", _signature(item)
     while node is not None and len(items) < MAX_VALUES_OF_A_FIELD:
         if node.is_element_node:
-            listed = LIST_SEPARATOR.fullmatch(gap) or not (gap.strip() or reader.positional or item.tag == "p")
+            listed = LIST_SEPARATOR.fullmatch(gap) or not (gap.strip() or reader.positional or not _is_item(item))
             if _signature(node) == signature and listed:
                 if LIST_SEPARATOR.match(node.text().lstrip()[:1]):
                     break

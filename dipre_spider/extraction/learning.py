@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
-from math import exp
+from math import log
 from statistics import median
 
 from selectolax.lexbor import LexborNode
 
 from dipre_spider.extraction.alignment import Alignment, align
 from dipre_spider.extraction.clues import POSITION_KINDS, Clue, path_of
-from dipre_spider.extraction.columns import Choice, choose_column, identity, worth
+from dipre_spider.extraction.columns import Choice, choose_column, gives, identity, worth
 from dipre_spider.extraction.cuts import Cut
 from dipre_spider.extraction.folding import fold
 from dipre_spider.extraction.hits import Hit, Slot, matches, slots
@@ -21,9 +21,10 @@ from dipre_spider.extraction.proposals import Proposal, propose
 from dipre_spider.extraction.reading import Record, read_record, scope_clues
 from dipre_spider.extraction.respelling import heading_unit, respell
 from dipre_spider.extraction.schema import Schema
-from dipre_spider.extraction.shapes import Shape
+from dipre_spider.extraction.shapes import ALIKE, Shape
 
 MAX_LAYOUTS = 4
+_PLENTY = 25  # of `rows`
 _MAX_RECORDS = 150  # how many records a reader is tried on
 
 
@@ -36,6 +37,7 @@ class Lesson:
     examples: Sequence[Values]
     shown_on: Mapping[int, Sequence[Page]]
     pages: Sequence[Page]
+    borrowed: bool = False  # none of the examples is a seed
 
     @property
     def support(self) -> int:
@@ -54,13 +56,17 @@ class _Layout:
     choices: dict[int, Choice] = field(default_factory=dict)
     found: dict[int, Record] = field(default_factory=dict)  # the examples that it gives back
     rows: float = 0.0  # how many records it reads, less the doubtful
+    anchors: float = 0.0  # the same, counting each anchor value once: a repeated one may be a label
+    flaws: float = 0.0  # from 0 to 1: how many of its records are broken, or at least lack something
 
     @property
     def merit(self) -> tuple[int, int, bool, float]:
-        doubt = sum(choice.doubt for choice in self.choices.values())
-        doubt += sum(0.02 for choice in self.choices.values() if choice.column.readers[0].side == "before")
-        rows = self.rows * exp(-2 * doubt) * (1.6 if self.anchor is None else 1)
-        return len(self.found), len(self.choices), not any(c.guessed for c in self.choices.values()), rows
+        """Most examples first. Then the natural and complete: past a point, more rows are more likely junk."""
+        doubt = sum(c.doubt + 0.03 * (c.column.readers[0].side == "before") for c in self.choices.values())
+        doubt += self.choices[self.lead].doubt / 2 if self.anchor is not None else 0  # it would spoil every field
+        size = log(max(self.rows, 0.01) / _PLENTY)
+        quality = min(0.3 * size, -0.03 * size) - self.flaws - 4 * doubt + 0.15 * (self.anchor is None)
+        return len(self.found), len(self.choices), not any(c.guessed for c in self.choices.values()), quality
 
 
 def learn(lesson: Lesson) -> list[Pattern]:
@@ -151,15 +157,22 @@ class _Learner:
             len(self.fields),
             True,
         )
-        return natural and layout.rows >= 0.44 * len(self._records(layout)[0]) > len(self.pages)
+        values = {slot.anchor.value for slot in self._records(layout)[0] if slot.anchor}
+        leads = all(choice.column.readers[0].side != "before" for choice in layout.choices.values())
+        return natural and leads and layout.rows >= 0.44 * len(values) > len(self.pages)
 
     def _alignments(self, lead: int) -> list[Alignment]:
         found = {
             example: hits
             for example, pages in self.lesson.shown_on.items()
-            if (hits := [hit for page in pages for hit in mentions(page, self.examples[example][lead])])
+            if (hits := [hit for page in pages for hit in self._mentions(page, self.examples[example], lead)])
         }
-        return align(found, limit=5, needed=self.lesson.support) if len(found) >= 2 else []
+        return (
+            align(found, limit=5, needed=self.lesson.support, borrowed=self.lesson.borrowed) if len(found) >= 2 else []
+        )
+
+    def _mentions(self, page: Page, values: Values, lead: int) -> list[Hit]:
+        return mentions(page, values[lead], [*values[:lead], *values[lead + 1 :]])
 
     def _page_layouts(self, leads: list[tuple[int, Alignment]]) -> Iterator[_Layout]:
         """Try the whole page as one record, where each example has a page to itself."""
@@ -195,7 +208,9 @@ class _Learner:
         options = {}
         for f in fields:
             found = {e: find(e, self.examples[e][f]) for e in examples if self.examples[e][f]}
-            options[f] = align(found, limit=limit, needed=self.lesson.support, anchors=anchors)
+            options[f] = align(
+                found, limit=limit, needed=self.lesson.support, borrowed=self.lesson.borrowed, anchors=anchors
+            )
             if found and not options[f] and f in self.lesson.schema.needed:
                 return None
         return options
@@ -260,13 +275,15 @@ class _Learner:
 
     def _choose_anchor(self, layout: _Layout) -> None:
         """Take the anchor that gives the most good records; one more of them outweighs a less natural rule."""
-        options, worths = [], dict[object, float]()
+        options, worths = [], dict[object, tuple[object, float]]()
         for proposal in layout.proposals[layout.lead]:
             option = replace(layout, choices={**layout.choices, layout.lead: self._anchor_choice(layout, proposal)})
             self._assess(option, worths)
             options.append(option)
-        best = max(options, key=lambda option: (len(option.found), option.rows - 5 * option.choices[option.lead].doubt))
-        layout.choices, layout.found, layout.rows = best.choices, best.found, best.rows
+        best = max(
+            options, key=lambda option: (len(option.found), option.anchors - 5 * option.choices[option.lead].doubt)
+        )
+        vars(layout).update(vars(best))
 
     def _slots(self, page: Page, anchor: Proposal | Column | None) -> list[Slot]:
         reader = anchor.reader if isinstance(anchor, Proposal) else anchor.readers[0] if anchor else None
@@ -291,13 +308,13 @@ class _Learner:
         return own[:10]
 
     def _records(self, layout: _Layout) -> tuple[list[Slot], list[Slot]]:
-        """One record for each anchor value: those that the examples' blocks lead to, and those elsewhere."""
+        """The records that the examples' blocks lead to, and those elsewhere."""
         if layout.anchor is None:
-            return [slot for page in self.pages for slot in self._slots(page, None)], []
+            return [self._slots(page, None)[0] for page in self._pages_like(layout.alignment)], []
         paths = {path_of(hit.piece) for hit in layout.alignment.hits.values()}
         key = layout.choices[layout.lead].column.readers[0], id(layout.alignment)
         if key not in self._distinct:
-            near, far = dict[str, Slot](), dict[str, Slot]()
+            near, far = list[Slot](), list[Slot]()
             for page in self.pages:
                 found = [(slot, slot.anchor) for slot in self._layout_slots(layout, page) if slot.anchor]
                 names, depth = layout.alignment.names, layout.alignment.depth
@@ -305,9 +322,14 @@ class _Learner:
                 lists = {_list_of(element, depth) for element in page.select(named.selector) if names}
                 for slot, hit in found:
                     if not names or _list_of(hit.piece.element, depth) in lists:
-                        (near if path_of(hit.piece) in paths else far).setdefault(hit.value, slot)
-            self._distinct[key] = list(near.values()), list(far.values())[:_MAX_RECORDS]
+                        (near if path_of(hit.piece) in paths else far).append(slot)
+            self._distinct[key] = near, far[:_MAX_RECORDS]
         return self._distinct[key]
+
+    def _pages_like(self, alignment: Alignment) -> list[Page]:
+        """The pages built like the examples'. Whatever a reader finds on the others speaks against it, if anything."""
+        shared = frozenset.intersection(*(_classes(hit.piece.page) for hit in alignment.hits.values()))
+        return [page for page in self.pages if len(shared & _classes(page)) >= 0.7 * len(shared)]
 
     def _sample(self, layout: _Layout, limit: int) -> list[Slot]:
         every = self._records(layout)[0]
@@ -319,7 +341,11 @@ class _Learner:
         for f in self.fields:
             if f != layout.anchor:
                 known = {e: (found, self.examples[e][f]) for e, found in own.items() if self.examples[e][f]}
-                if choice := choose_column(layout.proposals[f], known, sample) if known and sample else None:
+                if (
+                    choice := choose_column(layout.proposals[f], known, sample, borrowed=self.lesson.borrowed)
+                    if known and sample
+                    else None
+                ):
                     layout.choices[f] = choice
                 elif f in self.lesson.schema.needed and known:
                     return False
@@ -338,39 +364,47 @@ class _Learner:
         for slot in self._own_slots(layout, example, page):
             record = read_record(slot, columns, layout.anchor)
             asked = [f for f in layout.choices if wanted[f]]
-            if record[layout.lead] and all(
-                identity(wanted[f]) in {identity(h.value) for h in record[f]} for f in asked
-            ):
+            shown = (gives(record[f], wanted[f], borrowed=self.lesson.borrowed) for f in asked)
+            if record[layout.lead] and all(shown):
                 return record
         return None
 
-    def _assess(self, layout: _Layout, worths: dict[object, float]) -> None:
+    def _assess(self, layout: _Layout, worths: dict[object, tuple[object, float]]) -> None:
         layout.found = {}
         for example, pages in self.lesson.shown_on.items():
             home = [layout.alignment.hits[example].piece.page] if example in layout.alignment.hits else []
             if record := next(filter(None, (self.reads(layout, example, page) for page in [*home, *pages])), None):
                 layout.found[example] = record
-        columns, layout.rows = self._columns(layout), 0.0
-        for weight, group in zip((1.0, 0.02), self._records(layout), strict=True):
+        columns, rows = self._columns(layout), dict[object, float]()
+        by_anchor, (near, far) = dict[object, float](), self._records(layout)
+        for weight, group in zip((1.0, 0.2 / (len(far) + 10)), (near, far), strict=True):
             for slot in group:
                 if slot.room not in worths:
                     worths[slot.room] = self._worth(layout, slot, columns)
-                layout.rows += weight * worths[slot.room]
+                row, value = worths[slot.room]
+                rows.setdefault(row, weight * value)
+                by_anchor.setdefault(slot.anchor.value if slot.anchor and value > 0 else slot.room, weight * value)
+        layout.rows, layout.anchors = sum(rows.values()), sum(by_anchor.values())
+        values = [worths[slot.room][1] for slot in near]
+        layout.flaws = sum(1.0 if value < 0 else 0.2 * (value < 0.2) for value in values) / max(len(values), 1)
 
-    def _worth(self, layout: _Layout, slot: Slot, columns: Sequence[Column]) -> float:
+    def _worth(self, layout: _Layout, slot: Slot, columns: Sequence[Column]) -> tuple[object, float]:
+        """A record's row, by which repeats count once, and what it adds to the layout's merit."""
         record = read_record(slot, columns, layout.anchor)
-        each = [worth(record[f][0].value, self.shapes[f]) for f in layout.choices if record[f]]
+        row = tuple(hits[0].value if hits else "" for hits in record)
+        each = [worth(row[f], self.shapes[f]) for f in layout.choices if row[f]]
         if len(each) == len(layout.choices):
-            return sum(each) / len(each) / 2 + min(each) / 2 - 0.5
-        # A record may lack a field. Two anchors in one box, though, have cut a record in two.
-        return 0.0 if slot.is_boxed(columns) else -0.1
+            return row, sum(each) / len(each) / 2 + min(each) / 2 - 0.5
+        if not slot.is_boxed(columns):  # two anchors in one box have cut a record in two
+            return slot.room, -0.1
+        return row, 0.1 if 2 * len(each) > len(layout.choices) and min(each) >= ALIKE else 0.0
 
     def pattern(self, layout: _Layout) -> Pattern:
         columns, records = list(self._columns(layout)), list(layout.found.values())
         if layout.anchor is not None:
             shape = self.shapes[layout.lead]
             values = [slot.anchor.value for slot in self._sample(layout, _MAX_RECORDS) if slot.anchor]
-            values = [v for v in values if worth(v, shape) > 0.6] + [example[layout.lead] for example in self.examples]
+            values = [v for v in values if worth(v, shape) > 0.9] + [example[layout.lead] for example in self.examples]
             columns[layout.lead] = replace(columns[layout.lead], shape=Shape.of(values))
         scope = set.intersection(*(scope_clues(record[layout.lead][0].piece) for record in records))
         firsts: dict[int, Hit] = {f: hits[0] for f, hits in enumerate(max(records, key=_filled)) if hits}
@@ -391,6 +425,13 @@ class _Learner:
             labelled=any(choice.labelled for choice in choices),
             named=any(c.named for c in choices) and all(c.named or c.column.shape.numeric for c in choices),
         )
+
+
+def _classes(page: Page) -> frozenset[str]:
+    if "classes" not in page.memo:
+        page.memo["classes"] = frozenset(node.attrs.get("class") or "" for node in page.select("[class]"))
+    classes: frozenset[str] = page.memo["classes"]
+    return classes
 
 
 def _list_of(element: LexborNode, depth: int) -> int:

@@ -23,6 +23,7 @@ _POWER = re.compile(r"[-+−]?\d{1,3}[-+−]?|[-+−]")
 _BASE = re.compile(r"(?:(?<![\d.,])\d{1,2}|(?<![^\W\d])[^\W\d]{1,2}|\))$")  # 10, 2, m, cm, (a+b)
 _NOTE = re.compile(r"\[.{1,20}\]|[*†‡§]+|[\d, ]+|[a-z]")
 _ASSIGNMENT = re.compile(r"""(?:^|[=(])\s*(?=\{\s*"|\[\s*\{\s*")""")
+_STRUCK = re.compile(r"line-through|strike|\b(?:old|was|rrp|msrp|orig\w*|before|list.price|compare|crossed)\b")
 _TAGS = re.compile(r"</?[a-zA-Z][^<>]*>")
 # Tags that need their end tag, and that make the parser scan all open ones.
 _NESTING = re.compile(r"<(/?)(?:div|[uod]l|section|article|blockquote|center|span|font|nav|aside|form)\b", re.I)
@@ -47,6 +48,9 @@ def tidy(tree: LexborHTMLParser, *, with_json: bool) -> None:
     """Drop what a reader does not see; optionally lay out scripts' JSON as elements at the end."""
     data = "".join(_as_markup("", value, 0) for value in json_values(tree)) if with_json else ""
     tree.strip_tags(["script", "style", "rt", "rp"])
+    for node in tree.css('a[href^="#"]'):
+        if node.text() in {"¶", "#", "§", "🔗"}:  # a heading's permalink
+            node.decompose(recursive=False)
     for node in reversed(tree.tags("sup")):
         _resolve_superscript(node)
     if data and tree.root is not None:
@@ -104,6 +108,15 @@ def raw_text(node: LexborNode) -> str:
         if inner.is_text_node:
             parts.append(inner.text_content or "")
     return "".join(parts)
+
+
+def is_struck(node: LexborNode) -> bool:
+    """Whether the node shows a figure that no longer holds, as an old price is shown."""
+    if not node.is_element_node:
+        return False
+    marks = f"{node.attrs.get('class') or ''} {node.attrs.get('style') or ''}"
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|_|(?=price)", " ", marks).lower()
+    return node.tag in {"s", "del", "strike"} or (_STRUCK.search(words) is not None and len(node.text()) < 40)
 
 
 def texts_beside(node: LexborNode, *, forward: bool) -> Iterator[LexborNode]:

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import accumulate, islice
+from math import log1p
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
@@ -13,7 +14,7 @@ from dipre_spider.extraction.hits import Hit
 from dipre_spider.extraction.markup import BLOCKS
 from dipre_spider.extraction.page import LINE, WHOLE, Page, Piece, Unit, ancestors
 
-MAX_PLACES = 14  # a value may stand a thousand times on a page; only the likeliest are weighed
+MAX_PLACES = 10  # a value may stand a thousand times on a page; only the likeliest are weighed
 _LINKS = frozenset({"href", "src", "data-src", "data-original", "data-href", "data-url", "content"})
 _UNREAD = re.compile(r"style|on[a-z]+|width|height|srcset|d|align|valign|border|cell\w+|colspan|size|target")
 
@@ -92,26 +93,38 @@ def _places(page: Page, value: str) -> list[_Place]:
     return index.places(value)
 
 
-def mentions(page: Page, value: str) -> list[Hit]:
-    """Readings of `value` in the places where least else stands beside it."""
-    return _expand(page, value, sorted(_places(page, value), key=lambda place: place.slack), None)
+def mentions(page: Page, value: str, partners: Iterable[str] = ()) -> list[Hit]:
+    """Readings of `value` in the places where least else stands beside it, and its `partners` stand nearest."""
+    others = [found for partner in partners if partner and (found := _places(page, partner))]
+
+    def remoteness(place: _Place) -> float:
+        gaps = (
+            min(abs(other.position - place.position) for other in _around(found, place.position, 1)) for found in others
+        )
+        return log1p(place.slack) + log1p(max(gaps, default=0)) / 2
+
+    return _expand(page, value, sorted(_places(page, value), key=remoteness), None)
+
+
+def _around(places: list[_Place], position: int, count: int) -> list[_Place]:
+    at = bisect_left(places, position, key=lambda place: place.position)
+    return places[max(at - count, 0) : at + count]
 
 
 def mentions_near(anchor: Hit, value: str) -> list[Hit]:
     """Readings of `value` in the places nearest to `anchor`."""
     page, position = anchor.piece.page, anchor.piece.position
-    places = _places(page, value)
-    at = bisect_left(places, position, key=lambda place: place.position)
-    nearest = sorted(places[max(at - 60, 0) : at + 60], key=lambda place: abs(place.position - position))
+    nearest = sorted(_around(_places(page, value), position, 60), key=lambda place: abs(place.position - position))
     return _expand(page, value, nearest, anchor)
 
 
 def _expand(page: Page, value: str, places: Iterable[_Place], anchor: Hit | None) -> list[Hit]:
     hits: dict[Hit, None] = {}
-    limit = MAX_PLACES if anchor is None else MAX_PLACES // 2
+    # Text and attributes each have a share, lest a record's many links crowd out what a person sees.
+    room = dict.fromkeys((True, False), MAX_PLACES if anchor is None else MAX_PLACES // 2)
     for place in islice(places, 200):
-        before = len(hits)
-        for piece in _pieces_around(page, place, len(value)):
+        before, visible = len(hits), place.unit is None
+        for piece in _pieces_around(page, place, len(value)) if room[visible] else ():
             if ("spans", value) not in piece.memo:
                 piece.memo["spans", value] = list(find_spans(piece.text, value))
             spans = piece.memo["spans", value]
@@ -119,9 +132,7 @@ def _expand(page: Page, value: str, places: Iterable[_Place], anchor: Hit | None
                 apart = (span for span in spans if span[1] <= anchor.start or span[0] >= anchor.end)
                 spans = sorted(apart, key=lambda span: abs(span[0] - anchor.start))
             hits.update((Hit(piece, *span), None) for span in spans[:3])
-        limit -= len(hits) > before
-        if not limit:
-            break
+        room[visible] -= len(hits) > before
     return list(hits)
 
 

@@ -80,6 +80,7 @@ class Pattern:
     labelled: bool  # a label or column header on the page says what a field is
     named: bool  # each field has that, a class of its own, or a numeric shape
     binding: tuple[Clue, ...] = ()
+    gaps_are_rare: bool = False
     confidence: float = 0.0
 
     @cached_property

@@ -1,11 +1,12 @@
 """From an alignment, propose readers: specific to general, by name, by label and by position."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
 from dipre_spider.extraction.alignment import Alignment, reach
-from dipre_spider.extraction.clues import HEADINGS, NEAR, Clue
+from dipre_spider.extraction.clues import HEADINGS, NEAR, Clue, path_of
 from dipre_spider.extraction.cuts import Cut
 from dipre_spider.extraction.hits import Hit, find_pieces
 from dipre_spider.extraction.page import LINE, Page, Piece, ancestors
@@ -24,6 +25,7 @@ class Proposal:
     source: int  # proposals from one alignment share it
     labelled: bool  # a label or column header says what the value is
     marked: bool  # a class, id or kind of link does
+    paths: frozenset[str]  # the blocks that lead to the examples
     guessed: bool = False  # a last resort: it serves several records, with nothing to show that it should
 
 
@@ -60,6 +62,7 @@ def _refinements(shared: Clues, depth: int, *, true_label: bool) -> Iterator[tup
     if column:
         yield column, -0.02
     yield frozenset(), 0.0
+    yield _only(shared, "path"), 0.018
     yield label, 0.02
     yield _only(shared, "after"), 0.02
     yield part, 0.025
@@ -94,8 +97,9 @@ def _cuts(alignment: Alignment, pages: Sequence[Page], base: Reader) -> list[tup
 def _sides(alignment: Alignment, anchors: Mapping[int, Hit]) -> Iterator[tuple[Side, int, float]]:
     pairs = [(anchors[example], hit) for example, hit in alignment.hits.items()]
     follows = pairs[0][1].spot >= pairs[0][0].spot
-    levels = max(reach(*pair) for pair in pairs)
-    yield "after" if follows else "before", levels, 0.004 * levels
+    reaches = sorted(reach(*pair) for pair in pairs)
+    for levels in dict.fromkeys([reaches[len(reaches) // 2], reaches[-1]]):  # one example may have matched afar
+        yield "after" if follows else "before", levels, 0.004 * levels
     if not follows:
         yield "above", levels, 0.004 * levels + 0.03
 
@@ -105,7 +109,9 @@ def _heads_group(alignment: Alignment, anchors: Mapping[int, Hit]) -> bool:
     around = islice(ancestors(alignment.first.piece.element), 3)
     heads = any(node.tag in HEADINGS or "rowspan" in node.attrs for node in around)
     heads = heads and all(reach(hit, anchors[example]) for example, hit in alignment.hits.items())
-    short = all(len(hit.piece.text) < 80 and hit.piece.element.tag != "p" for hit in anchors.values())
+    short = all(
+        len(hit.piece.text) < 80 and re.search("/(li|td|dd|div)$", path_of(hit.piece)) for hit in anchors.values()
+    )
     return heads and short and len({hit.piece.page for hit in anchors.values()}) < len(anchors)
 
 
@@ -155,6 +161,7 @@ def propose(
     if not whole_page and piece.unit.visible and cuts[0][0].labelled and cuts[0][0].prefix and cuts[0][0].suffix:
         places.append((replace(base, tag="", unit=LINE, clues=()), 0.02))  # a sentence may stand anywhere
     proposals, is_shared = [], bool(anchors and _heads_group(alignment, anchors))
+    paths = frozenset(path_of(hit.piece) for hit in alignment.hits.values())
     for reader, doubt in places:
         kinds = {clue.kind for clue in reader.clues}
         labelled = "column" in kinds or ("label" in kinds and alignment.true_label)
@@ -165,5 +172,5 @@ def propose(
                     placed = replace(reader, cut=cut, side=side, reach=levels)
                     total = alignment.doubt + doubt + cut_doubt + side_doubt - 0.004 * marked
                     guess = side == "above" and not is_shared
-                    proposals.append(Proposal(placed, total, source, labelled or cut.labelled, marked, guess))
+                    proposals.append(Proposal(placed, total, source, labelled or cut.labelled, marked, paths, guess))
     return sorted(proposals, key=lambda proposal: proposal.doubt)

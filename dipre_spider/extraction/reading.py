@@ -9,9 +9,10 @@ from urllib.parse import urlsplit
 from dipre_spider.extraction.clues import Clue, measure, place_clues, wording
 from dipre_spider.extraction.folding import row_key
 from dipre_spider.extraction.hits import Hit, Slot, matches, slots
+from dipre_spider.extraction.markup import is_struck
 from dipre_spider.extraction.page import Page, Piece, ancestors
 from dipre_spider.extraction.patterns import Column, Pattern, Reader, Values
-from dipre_spider.extraction.shapes import ALIKE, is_cut_short
+from dipre_spider.extraction.shapes import ALIKE, is_cut_short, traits
 
 Record = list[list[Hit]]  # each field's values
 
@@ -58,12 +59,28 @@ def read_field(slot: Slot, column: Column) -> tuple[list[Hit], Reader | None]:
         hits = slot.read(reader, matches(slot.page, reader), column.shape)
         if not hits:
             continue
+        if column.shape.numeric and reader.cut.whole:
+            hits = [_without_remarks(hits[0], reader, column), *hits[1:]]
         value = hits[0].value
-        if column.shape.likeness(value) >= ALIKE and not is_cut_short(value):
+        least = 0.8 if rank and column.shape.numeric else ALIKE
+        if column.shape.likeness(value) >= least and not is_cut_short(value):
             return hits, reader
         if not doubtful[0] and (is_cut_short(value) or (rank == 0 and _trusted(reader, hits[0], column))):
             doubtful = hits, reader
     return doubtful
+
+
+def _without_remarks(hit: Hit, reader: Reader, column: Column) -> Hit:
+    """A figure, less what is marked up beside it in some rows only: "(save 20%)", or the old price struck out."""
+    piece = hit.piece
+    if " " not in hit.value or not piece.unit.visible or traits(hit.value)[1] in column.shape.forms:
+        return hit
+    for node in piece.element.iter(include_text=True) if piece.unit.kind == "whole" else piece.nodes:
+        part = Piece(piece.page, piece.element, piece.unit, [node])
+        for span in reader.cut.spans(part.text):
+            if traits((inner := Hit(part, *span)).value)[1] in column.shape.forms and not is_struck(node):
+                return inner
+    return hit
 
 
 def _trusted(reader: Reader, hit: Hit, column: Column) -> bool:

@@ -10,12 +10,10 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from math import log1p
 
-from selectolax.lexbor import LexborNode
-
 from dipre_spider.extraction.alignment import reach
 from dipre_spider.extraction.clues import column_header, measure, wording
 from dipre_spider.extraction.hits import Hit
-from dipre_spider.extraction.markup import BLOCKS, texts_beside
+from dipre_spider.extraction.markup import BLOCKS, is_struck, texts_beside
 from dipre_spider.extraction.meanings import Amount, FieldType
 from dipre_spider.extraction.mentions import mentions, mentions_near
 from dipre_spider.extraction.page import WHOLE, Page, Piece, ancestors
@@ -24,7 +22,6 @@ from dipre_spider.extraction.schema import Schema
 from dipre_spider.extraction.units import unit_in_heading
 
 _NEARBY = 60  # numbers on each side of the example that are weighed
-_STRUCK = re.compile(r"line-through|strike|\b(?:old|was|rrp|msrp|orig\w*|before|regular|list|compare|crossed)\b")
 _OTHER_AMOUNT = re.compile(r"was|rrp|msrp|listprice|original|regular|save|shipping|delivery|原价|定价|市场价|运费|节省")
 
 
@@ -32,15 +29,6 @@ def heading_unit(piece: Piece) -> str:
     """The unit that a piece's column header or label names."""
     label = next(texts_beside(piece.nodes[0], forward=False), None)
     return unit_in_heading(column_header(piece)) or unit_in_heading((label.text_content or "")[-60:] if label else "")
-
-
-def is_struck(element: LexborNode) -> bool:
-    for node in islice(ancestors(element), 3):
-        marks = f"{node.attrs.get('class') or ''} {node.attrs.get('style') or ''}"
-        words = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", marks).lower()
-        if node.tag in {"s", "del", "strike"} or (_STRUCK.search(words) and len(node.text()) < 40):
-            return True
-    return False
 
 
 def respell(example: Values, pages: Sequence[Page], schema: Schema) -> Values:
@@ -75,7 +63,7 @@ def _scored(anchor: Hit, field: int, value: str, schema: Schema) -> Iterator[tup
             classes = " ".join(node.attrs.get("class") or "" for node in islice(ancestors(hit.piece.element), 2))
             named = name in label[-20:] or name in wording(classes)
             bare = isinstance(meaning, Amount) and kind.kind == "money" and not meaning.unit
-            other = is_struck(hit.piece.element) or _OTHER_AMOUNT.search(label[-12:])
+            other = any(map(is_struck, islice(ancestors(hit.piece.element), 3))) or _OTHER_AMOUNT.search(label[-12:])
             if hit.value == value:
                 yield doubt - 3, hit.value
             elif (meaning is not None and not bare) or (named and (meaning is not None or kind.kind == "text")):

@@ -47,6 +47,13 @@ def binding_clues(pattern: Pattern, pages: Mapping[str, Sequence[Row]], agreeing
     return tuple(binding)
 
 
+def gaps_are_rare(pattern: Pattern, pages: Mapping[str, Sequence[Row]]) -> bool:
+    """If many pages show half a record or less, they are pages of another kind, not records with gaps."""
+    rows = [row for found in pages.values() for row in found if not row.lacks]
+    halves = sum(2 * sum(map(bool, row.values)) <= len(pattern.shown) for row in rows)
+    return halves <= 0.25 * len(rows)
+
+
 def _weighed(pattern: Pattern, pages: Mapping[str, Sequence[Row]], agreeing: Collection[str]) -> Iterator[Placed]:
     """The complete rows of all pages with known rows, and of enough others."""
     count = 0
@@ -81,12 +88,12 @@ class _Split:
         if sum(bool(placed.row.misfits) for placed in self.outside) > 0.4 * len(self.outside) or self._contradicts():
             return True
         if self.pattern.labelled:
-            return False
+            return self.clue.kind == "url" and self._is_unlikely()
         if self.clue[::2] == ("name", 0) and self.pattern.anchor is not None and "class" in self.clue.value:
             return True
         if self.clue.kind == "url":
             one_page = len({placed.url for placed in self.known}) <= 2
-            return not (self._rival_folders() >= _MANY_SECTIONS and (one_page or self.pattern.named))
+            return not (self._rival_folders() >= _MANY_SECTIONS and one_page)
         return self._binds_by_default() or self._is_unlikely()
 
     def _binds_by_default(self) -> bool:
@@ -131,6 +138,6 @@ class _Split:
             share = inside / (inside + len(beside))
         else:
             picks, share = len(homes), len(self.inside) / (len(self.inside) + len(self.outside))
-        if self.pattern.named and picks < 4:
+        if (self.pattern.named or self.pattern.labelled) and picks < 4:
             return False
         return bool(share ** (picks - 1) < (0.07 if self.pattern.named or beside else 0.03))
