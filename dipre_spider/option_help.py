@@ -17,5 +17,5 @@ OPTION_HELP = {
     "interval": "how often start pages are checked, and the least for any page (default: 1d)",
     "refresh": "which pages of a finished crawl to check again: all (default), due or none",
     "strategy": "crawl order: bfs (default), dfs, shark, hits or yield",
-    "topic": "words for shark and yield to steer by; without seeds, the crawl only collects pages",
+    "topic": "words for shark, hits and yield to steer by; without seeds, the crawl only collects pages",
 }

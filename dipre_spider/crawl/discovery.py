@@ -19,7 +19,7 @@ _MAX_SEEN = 300_000
 
 class Discovery:
     def __init__(self, task: Task, strategy: Strategy, settings: BaseSettings) -> None:
-        self.strategy = strategy
+        self.strategy, self.readers = strategy, strategy.readers
         self.rules = {source.name: LinkRules(source, settings.getbool("ROBOTSTXT_OBEY")) for source in task.sources}
         self._default = next(iter(self.rules.values()))
         self._depth_limit = settings.getint("DEPTH_LIMIT") or None
@@ -31,7 +31,7 @@ class Discovery:
     def digest(self) -> int:
         """Changes when stored pages may have links that are now to be followed."""
         rules = [(s.name, s.start_urls, s.follow, s.allow, s.deny, s.allowed_domains, s.depth) for s in self.sources]
-        return digest(rules, self._depth_limit, self._default.obey_nofollow, type(self.strategy).__name__)
+        return digest(rules, self._depth_limit, self._default.obey_nofollow, self.strategy.identity)
 
     @property
     def sources(self) -> list[Source]:
@@ -68,8 +68,10 @@ class Discovery:
         if self._is_barren(intake):
             outcome.columns["cause"] = f"links not followed: {TRAP}"
         elif not self._is_too_deep(source, page.depth + 1):
-            ranked = self.strategy.rank(page, intake, self._unseen(intake.links))
-            outcome.links = [Link(url, source.name, page.depth + 1, priority) for url, priority in ranked]
+            ranked, own_note = self.strategy.rank(page, intake, self._unseen(intake.links))
+            outcome.links = [Link(url, source.name, page.depth + 1, priority, note) for url, priority, note in ranked]
+            if own_note:
+                outcome.columns["links"] = own_note
 
     def _unseen(self, urls: Iterable[str]) -> list[str]:
         if len(self._seen) > _MAX_SEEN:

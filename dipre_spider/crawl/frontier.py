@@ -19,6 +19,7 @@ from dipre_spider.store.queue import Outcome
 
 MAX_WAIT = 120.0  # a site that asks for a longer pause is left to a later run
 _WINDOW = 200
+_WORTH_WAITING = 3.0  # seconds that a focused crawl waits for its best site, before it turns to the others
 _MAX_UNCOMMITTED = 300
 _MAX_REMEMBERED_SITES = 2000
 
@@ -54,13 +55,15 @@ class Frontier:
         self.focused, self.by_level = focused, by_level
         self.sites: dict[int, SiteQueue] = {}
         self.chores: set[asyncio.Future[Any]] = set()  # work that may still add to the queue
+        self.on_finish: list[Callable[[Visit, Outcome], None]] = []  # these may still add to the outcome
         self.failure: BaseException | None = None
         self.reason = ""
         self._per_site = settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
         self._at_once = settings.getint("CONCURRENT_REQUESTS") or 10_000
+        self._window = _WINDOW // 10 if focused else _WINDOW
         self._released: dict[int, SiteQueue] = {}
         self._awake: dict[int, SiteQueue] = {}
-        self._downloads = self._under_way = 0
+        self._downloads = self._under_way = self._pauses = 0
         self._pumping = False
         self._attention = asyncio.Event()
 
@@ -124,6 +127,18 @@ class Frontier:
         self.chores.add(chore)
         chore.add_done_callback(self._chore_done)
 
+    def pause_for(self, work: Coroutine[Any, Any, Any] | asyncio.Future[Any]) -> None:
+        """Run a chore that may change what is best to fetch, and send nothing meanwhile."""
+
+        def go_on(_: object) -> None:
+            self._pauses -= 1
+            for site in self.sites.values():
+                self.wake(site)
+
+        self._pauses += 1
+        self.spawn(chore := asyncio.ensure_future(work))
+        chore.add_done_callback(go_on)
+
     def _chore_done(self, chore: asyncio.Future[Any]) -> None:
         self.chores.discard(chore)
         if not chore.cancelled() and chore.exception():
@@ -147,7 +162,7 @@ class Frontier:
     def _pump(self) -> None:
         self._pumping = False
         self.reason = self.reason or self.tally.limit_reached()
-        while self._awake and not self.reason and self._has_room():
+        while self._awake and not self.reason and not self._pauses and self._has_room():
             site = self._best_site() if self.focused else next(iter(self._awake.values()))
             if site.id in self.sites and self._step(site):
                 self._awake[site.id] = self._awake.pop(site.id, site)
@@ -162,12 +177,11 @@ class Frontier:
         return self._downloads < self._at_once and self._under_way < most and self.tally.has_room(self._downloads)
 
     def _best_site(self) -> SiteQueue:
-        def first(site: SiteQueue) -> float:
-            heads = [site.ready[0].priority] if site.ready else []
-            return min([*heads, float("inf") if site.best_unread is None else site.best_unread])
-
-        waiting = [site for site in self.sites.values() if first(site) < float("inf") and not site.draining]
-        return min(waiting, key=first) if waiting else next(iter(self._awake.values()))
+        soon = time.monotonic() + _WORTH_WAITING
+        waiting = [
+            s for s in self.sites.values() if s.best < float("inf") and not s.draining and (s.timer_at or 0) < soon
+        ]
+        return min(waiting, key=lambda site: site.best) if waiting else next(iter(self._awake.values()))
 
     def _step(self, site: SiteQueue) -> bool:
         """Start on the site's next page, if it may go now."""
@@ -182,7 +196,9 @@ class Frontier:
                 self._prepare(site, self._give_up(site))
             return False
         outranked = site.best_unread is not None and (not site.ready or site.best_unread < site.ready[0].priority)
-        if (outranked or (site.best_unread is not None and len(site.ready) < _WINDOW // 4)) and not site.refilling:
+        if (outranked or (site.best_unread is not None and len(site.ready) < self._window // 4)) and not site.refilling:
+            if outranked and len(site.ready) >= self._window:  # or the window would grow with each better link
+                site.put_back()
             self.spawn(self._refill(site, set(site.taken)))
         if outranked or not site.ready:
             return False
@@ -226,7 +242,7 @@ class Frontier:
 
     def _refill(self, site: SiteQueue, taken: set[int]) -> Coroutine[Any, Any, None]:
         site.refilling, site.queued_meanwhile = True, None
-        limit = len(taken) + (_WINDOW // 10 if self.focused else _WINDOW)
+        limit = len(taken) + self._window
         query = self.writer.read(queue.next_pages, site.id, self.run_id, limit)
 
         async def take() -> None:
@@ -290,6 +306,8 @@ class Frontier:
             self.note_links(outcome.links)
             self._leave(visit)
 
+        for listener in self.on_finish:
+            listener(visit, outcome)
         self.tally.counts[outcome.columns["state"]] += 1
         transaction = self.writer.commit(outcome, more_coming=self.is_streaming)
         transaction.add_done_callback(committed)

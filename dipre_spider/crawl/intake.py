@@ -1,11 +1,11 @@
 """A worker's first look at a fetched page: one parse gives its links, its rows and what it shows."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from dipre_spider.bootstrap.tasks import Look
 from dipre_spider.crawl.links import MAX_LINKS, NOFOLLOW, LinkRules, page_links
@@ -16,6 +16,9 @@ from dipre_spider.extraction.page import Page
 from dipre_spider.extraction.patterns import Pattern, Values
 from dipre_spider.extraction.probe import Sighting
 from dipre_spider.extraction.reading import read_page
+
+if TYPE_CHECKING:
+    from dipre_spider.crawl.strategies.relevance import Anchor
 
 TRAP_DEPTH = 6  # traps run deep; shallower pages are spared the test
 _CONTROL = re.compile("[\x01-\x08\x0e-\x1a]")
@@ -55,6 +58,13 @@ class Intake:
     shows_seed: bool = True
     rows: dict[str, Values] = field(default_factory=dict)
     gist: int | None = None
+    # Only readers fill in these.
+    relevance: float = 0.0
+    anchors: "dict[str, Anchor] | None" = None
+
+
+Found = list[tuple[LexborNode, str, str]]  # each link's element, its URL, and the objection to following it
+Reader = Callable[[Fetched, LexborHTMLParser, Found, Intake], None]  # adds to an intake what only some crawls need
 
 
 @dataclass(frozen=True)
@@ -64,6 +74,7 @@ class TakeIn:
     rules: Mapping[str, LinkRules]
     look: Look | None = None
     wider: Look | None = None
+    readers: tuple[Reader, ...] = ()
 
     def __call__(self, page: Fetched) -> Intake:
         encoding = encoding_of(page.url, page.body, page.content_type)
@@ -98,6 +109,8 @@ class TakeIn:
             else:
                 links[link] = None
         intake.links = list(links)
+        for reader in self.readers:
+            reader(page, tree, found, intake)
 
 
 def _is_challenge(title: str, tree: LexborHTMLParser) -> bool:

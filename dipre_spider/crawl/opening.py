@@ -7,7 +7,7 @@ from dipre_spider.crawl.discovery import Discovery
 from dipre_spider.crawl.intake import Fetched, TakeIn
 from dipre_spider.extraction.documents import unpack
 from dipre_spider.inputs.jobs import Job
-from dipre_spider.store import queue, relations, runs
+from dipre_spider.store import priorities, queue, relations, runs
 from dipre_spider.store.database import Connection, Database, batched
 from dipre_spider.store.queue import FAILED, FETCHED, SKIPPED, Outcome
 
@@ -49,7 +49,8 @@ def open_run(connection: Connection, job: Job, relation_id: int, discovery: Disc
 
 def relink(database: Database, relation_id: int, discovery: Discovery, workers: Workers) -> None:
     """Read the stored pages' links under new rules. Asking the sites would only bring 304s."""
-    task = TakeIn(discovery.rules)
+    task = TakeIn(discovery.rules, readers=discovery.readers)
+    database.write(priorities.reset, relation_id)
     for ids in batched(database.read(queue.fetched_ids, relation_id), 200):
         pages = database.read(queue.with_contents, ids)
         fetched = [

@@ -43,6 +43,7 @@ class Provisional:
             self.patterns[pattern.site] += (pattern,)
         self.look = self.wider = teaching.first_look if teaching.seeds else None
         self.on_rows: list[Callable[[str, list[Values]], None]] = []
+        self.on_lesson: list[Callable[[asyncio.Task[None]], None]] = []
         self.useful_pages = 0
         self.lessons: set[asyncio.Task[None]] = set()
         self._keys: set[int] = set()
@@ -95,6 +96,8 @@ class Provisional:
             lesson = asyncio.create_task(self._learn(name, site))
             self.lessons.add(lesson)
             lesson.add_done_callback(self.lessons.discard)
+            for listener in self.on_lesson:
+                listener(lesson)
 
     async def _learn(self, name: str, site: _Site) -> None:
         task = LearnFrom(replace(self.teaching, seeds=tuple(site.seen)))

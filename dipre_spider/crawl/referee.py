@@ -113,13 +113,13 @@ class Referee:
             return self._outcome(visit, FAILED, "challenge page")
         visit.site.note_success(visit.page.url)
         self.counts["new" if visit.page.content_id is None else "changed"] += 1
-        self.frontier.tally.note_passed(intake.passed)
         outcome = self._outcome(
             visit, FETCHED, None, answers=True, **item.validators, **self._schedule(visit, changed=True)
         )
         outcome.content = Content(item.content_id, len(item.fetched.body), intake.encoding, intake.title, intake.packed)
         outcome.cleared, outcome.revises = item.cleared, True
         self.discovery.follow(visit.page, intake, outcome)
+        self.frontier.tally.note_passed(intake.passed)
         return outcome
 
     def _page(self, visit: Visit, response: Response) -> PageItem | None:
@@ -213,7 +213,7 @@ class Referee:
             self._redirects[page.id] = target
         if not objection:
             self._hops[target] = hops
-            outcome.links = [queue.Link(url, page.source, page.depth, page.priority)]
+            outcome.links = [queue.Link(url, page.source, page.depth, page.priority, page.links)]
             outcome.again = [target] * loops  # by now it may have the cookie that it wanted
         self.frontier.finish(visit, outcome)
 

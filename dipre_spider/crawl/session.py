@@ -22,7 +22,7 @@ from dipre_spider.crawl.opening import open_run, relink
 from dipre_spider.crawl.provisional import Provisional
 from dipre_spider.crawl.referee import Referee
 from dipre_spider.crawl.requests import Requests
-from dipre_spider.crawl.strategies import Strategy
+from dipre_spider.crawl.strategies import strategy_for
 from dipre_spider.crawl.writer import Writer
 from dipre_spider.errors import DipreError
 from dipre_spider.inputs.jobs import Job, plan_job
@@ -82,7 +82,7 @@ class Session:
         self.closing = self.settled = False
         self.changes: dict[str, int] = {}
         self.writer = Writer(self.database, self.relation.id)
-        self.discovery = Discovery(task, Strategy(), settings)
+        self.discovery = Discovery(task, strategy_for(task), settings)
         self.opening = self.database.write(open_run, setup.job, self.relation.id, self.discovery)
         eager = self.discovery.strategy.focused or any(
             settings.getfloat(f"CLOSESPIDER_{name}") for name in ("ITEMCOUNT", "PAGECOUNT_NO_ITEM", "TIMEOUT_NO_ITEM")
@@ -104,6 +104,8 @@ class Session:
         self.frontier = Frontier(
             self.writer, self.opening.run_id, self.tally, settings, hooks, focused=focused, by_level=by_level
         )
+        if focused:  # pages fetched while a pattern is being learned would be chosen blindly
+            self.provisional.on_lesson.append(self.frontier.pause_for)
         self.referee: Referee = Referee(
             self.frontier, requests, self.discovery, self.database.read(queue.redirects, self.relation.id)
         )
@@ -113,6 +115,7 @@ class Session:
         try:
             if self.opening.rules_changed:
                 await asyncio.to_thread(relink, self.database, self.relation.id, self.discovery, self.workers)
+            await self.discovery.strategy.start(self.frontier, self.provisional)
             reason = await self.frontier.run()
             if reason == "finished" and self.setup.job.refresh == "due" and self.tally.counts["changed"]:
                 await self.writer.write(queue.requeue_lists, self.relation.id, self.began)

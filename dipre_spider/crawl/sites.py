@@ -74,6 +74,12 @@ class SiteQueue:
         self.queued_meanwhile = priority if self.queued_meanwhile is None else min(self.queued_meanwhile, priority)
 
     @property
+    def best(self) -> float:
+        """No page of the site comes before this priority."""
+        unread = float("inf") if self.best_unread is None else self.best_unread
+        return min(self.ready[0].priority, unread) if self.ready else unread
+
+    @property
     def idle(self) -> bool:
         return not self.taken and self.best_unread is None and not self.refilling and not self.preparing
 

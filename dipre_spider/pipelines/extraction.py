@@ -1,6 +1,7 @@
 """Strip tags, find occurrences and match patterns, in worker processes. On the event loop it would cause timeouts."""
 
 import asyncio
+from dataclasses import replace
 from typing import Any, Self
 
 from scrapy.crawler import Crawler
@@ -19,7 +20,7 @@ class ExtractionPipeline:
     def __init__(self, session: Session) -> None:
         self.session, self.provisional = session, session.provisional
         look = self.provisional.look
-        self._task = TakeIn(session.discovery.rules, look, self.provisional.wider)
+        self._task = TakeIn(session.discovery.rules, look, self.provisional.wider, session.discovery.readers)
         self._cleared = task_digest(look) if look else None
         self._waiting: list[tuple[PageItem, asyncio.Future[None]]] = []
         self._batches: set[asyncio.Task[None]] = set()
@@ -54,7 +55,7 @@ class ExtractionPipeline:
         self._gathering = False
         self._send()
         if self._task.wider is not self.provisional.wider:
-            self._task = TakeIn(self._task.rules, self._task.look, self.provisional.wider)
+            self._task = replace(self._task, wider=self.provisional.wider)
         task = self._task
         pages = [item.fetched._replace(patterns=self.provisional.patterns_for(item.fetched.url)) for item, _ in batch]
         try:

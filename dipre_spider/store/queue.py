@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, exists, func, select, update
+from sqlalchemy import ColumnElement, Connection, case, exists, func, select, update
 
 from dipre_spider.extraction.documents import digest
 from dipre_spider.store.database import AnyRow, batched, insert_new, update_by_id, upsert
@@ -21,6 +21,7 @@ MISSING = "missing"  # 404 or 410
 SKIPPED = "skipped"  # by robots.txt, a rule or a limit
 REDIRECTED = "redirected"
 
+ASKED = -1e9  # queries and their results have priorities up to this, and so come before any strategy's pages
 DEAD_LINKS_CHECKED = 100
 IMPORTED = "imported"  # the source of pages that came from files, and are never fetched
 IS_STORED = pages.c.content_id.is_not(None) & pages.c.answers
@@ -34,6 +35,7 @@ class Link(NamedTuple):
     source: str
     depth: int
     priority: float
+    links: bytes | None = None  # a note that is kept with the page, for whatever queued it
 
 
 class Content(NamedTuple):
@@ -78,10 +80,15 @@ def add_links(connection: Connection, relation_id: int, links: Iterable[Link], *
     # In one order everywhere, so that two machines never wait for each other's rows.
     insert_new(connection, sites, [{"id": n, "relation_id": relation_id, "name": names[n]} for n in sorted(names)])
     statement = upsert(connection, pages)
+    new = statement.excluded
     statement = statement.on_conflict_do_update(
         index_elements=[pages.c.id],
-        set_={"priority": statement.excluded.priority, "depth": statement.excluded.depth},
-        where=(pages.c.state == QUEUED) & (pages.c.priority > statement.excluded.priority),
+        set_={
+            "priority": new.priority,
+            "depth": case((new.depth < pages.c.depth, new.depth), else_=pages.c.depth),
+            "links": case((new.source == pages.c.source, func.coalesce(new.links, pages.c.links)), else_=pages.c.links),
+        },
+        where=(pages.c.state == QUEUED) & (pages.c.priority > new.priority),
     )
     for batch in batched(rows[key] for key in sorted(rows)):
         connection.execute(statement, batch)
@@ -112,7 +119,10 @@ def commit(connection: Connection, relation_id: int, outcomes: Sequence[Outcome]
         connection.execute(update(sites).where(sites.c.id.in_(revised)).values(revision=sites.c.revision + 1))
 
 
-_VISIT = "id url source depth priority sequence content_id etag last_modified checked_at due_at cause row_count answers"
+_VISIT = (
+    "id relation_id url source depth priority sequence content_id etag last_modified checked_at due_at cause "
+    "row_count answers links"
+)
 
 
 def next_pages(connection: Connection, site: int, run_id: int, limit: int) -> Sequence[AnyRow]:
@@ -187,7 +197,7 @@ def fetched_ids(connection: Connection, relation_id: int) -> list[int]:
 
 
 def with_contents(connection: Connection, ids: Sequence[int]) -> Sequence[AnyRow]:
-    columns = [pages.c.id, pages.c.url, pages.c.source, pages.c.depth, pages.c.priority, pages.c.checked_at]
+    columns = [pages.c[name] for name in "id relation_id url source depth priority checked_at row_count links".split()]
     query = select(*columns, contents.c.id.label("content_id"), contents.c.title, contents.c.encoding, contents.c.body)
     joined = query.join_from(pages, contents, contents.c.id == pages.c.content_id)
     return connection.execute(joined.where(pages.c.id.in_(ids)).order_by(pages.c.depth, pages.c.sequence)).all()

@@ -1,17 +1,18 @@
 """Crawl orders. Each gives links a priority, and the frontier fetches the lowest first."""
 
-from collections.abc import Iterable
-from typing import Any
+from importlib import import_module
 
-from dipre_spider.crawl.intake import Intake
+from dipre_spider.crawl.strategies.base import DepthFirst, Strategy
+from dipre_spider.task import Task
+
+__all__ = ["Strategy", "strategy_for"]
+
+_FOCUSED = {"shark": ("shark", "Shark"), "hits": ("hits", "Hits"), "yield": ("yielding", "Yield")}
 
 
-class Strategy:
-    """Breadth-first."""
-
-    first = 0.0  # the start URLs' priority
-    focused = False
-
-    def rank(self, page: Any, intake: Intake, unseen: list[str]) -> Iterable[tuple[str, float]]:
-        """Priorities for a page's links. `unseen` are those that this run has not met before."""
-        return [(url, page.depth + 1.0) for url in unseen]
+def strategy_for(task: Task) -> Strategy:
+    if task.strategy not in _FOCUSED:
+        return DepthFirst() if task.strategy == "dfs" else Strategy()
+    module, name = _FOCUSED[task.strategy]  # loaded only when asked for
+    strategy: Strategy = getattr(import_module(f"{__name__}.{module}"), name)(task)
+    return strategy
