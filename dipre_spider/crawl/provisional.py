@@ -39,8 +39,7 @@ class Provisional:
     def __init__(self, teaching: Teaching, workers: Workers, patterns: Iterable[Pattern], *, eager: bool) -> None:
         self.teaching, self.workers = teaching, workers
         self.patterns: dict[str, tuple[Pattern, ...]] = defaultdict(tuple)
-        for pattern in patterns:
-            self.patterns[pattern.site] += (pattern,)
+        self.adopt(patterns)
         self.look = self.wider = teaching.first_look if teaching.seeds else None
         self.on_rows: list[Callable[[str, list[Values]], None]] = []
         self.on_lesson: list[Callable[[asyncio.Task[None]], None]] = []
@@ -56,6 +55,13 @@ class Provisional:
     @property
     def tuples(self) -> int:
         return len(self._keys)
+
+    def adopt(self, patterns: Iterable[Pattern]) -> None:
+        """Settled patterns take the place of provisional ones."""
+        by_site: dict[str, tuple[Pattern, ...]] = defaultdict(tuple)
+        for pattern in patterns:
+            by_site[pattern.site] += (pattern,)
+        self.patterns.update(by_site)
 
     def patterns_for(self, url: str) -> tuple[Pattern, ...]:
         return self.patterns.get(site_of(url), ())

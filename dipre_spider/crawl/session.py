@@ -4,10 +4,11 @@ import asyncio
 import logging
 import signal
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
-from threading import current_thread, main_thread
+from threading import Lock, current_thread, main_thread
 from typing import Any
 
 from scrapy.crawler import Crawler
@@ -80,7 +81,8 @@ class Session:
         self.began = time.time()
         self.error: BaseException | None = None
         self.closing = self.settled = False
-        self.changes: dict[str, int] = {}
+        self.changes = Counter[str]()
+        self._settling = Lock()
         self.writer = Writer(self.database, self.relation.id)
         self.discovery = Discovery(task, strategy_for(task), settings)
         self.opening = self.database.write(open_run, setup.job, self.relation.id, self.discovery)
@@ -113,9 +115,7 @@ class Session:
     async def crawl(self) -> str:
         """Returns why the crawl ended."""
         try:
-            if self.opening.rules_changed:
-                await asyncio.to_thread(relink, self.database, self.relation.id, self.discovery, self.workers)
-            await self.discovery.strategy.start(self.frontier, self.provisional)
+            self.frontier.pause_for(self._prepare())
             reason = await self.frontier.run()
             if reason == "finished" and self.setup.job.refresh == "due" and self.tally.counts["changed"]:
                 await self.writer.write(queue.requeue_lists, self.relation.id, self.began)
@@ -123,6 +123,22 @@ class Session:
         except Exception as error:  # noqa: BLE001 - reported when the run closes
             self.error, reason = error, "failed"
         return reason
+
+    async def _prepare(self) -> None:
+        if self.discovery.strategy.focused and self.opening.mode == "resuming":
+            await self._catch_up()  # a killed run has left pages, but not the patterns that steered it
+        if self.opening.rules_changed:
+            await asyncio.to_thread(relink, self.database, self.relation.id, self.discovery, self.workers)
+            self.frontier.reorder()
+        await self.discovery.strategy.start(self.frontier, self.provisional)
+
+    async def _catch_up(self) -> None:
+        await asyncio.to_thread(self._learn)
+        self.provisional.adopt(await self.writer.read(patterns.trusted, self.relation.id))
+
+    def _learn(self) -> None:
+        with self._settling:
+            self.changes.update(settle(self.database, self.relation.name, self.opening.run_id, self.workers))
 
     async def close(self, reason: str) -> None:
         """Commit what is left, then learn from it."""
@@ -146,17 +162,17 @@ class Session:
         runs.release(connection, self.opening.run_id)
 
     async def _settle(self, patience: float | None) -> None:
-        name, run_id = self.relation.name, self.opening.run_id
-        learning = asyncio.ensure_future(asyncio.to_thread(settle, self.database, name, run_id, self.workers))
+        learning = asyncio.ensure_future(asyncio.to_thread(self._learn))
         deadline = time.monotonic() + (patience or float("inf"))
         with _noting_ctrl_c() as interrupted:
             while (await asyncio.wait([learning], timeout=1))[1]:
                 if time.monotonic() > deadline or interrupted:
                     await asyncio.to_thread(self.workers.close)
                 elif self.database.engine.name != "sqlite":  # there it would wait for the lock that publishing holds
-                    await self.writer.write(runs.beat, run_id, self.tally.snapshot())
+                    await self.writer.write(runs.beat, self.opening.run_id, self.tally.snapshot())
         with suppress(InterruptedWorkError):
-            self.changes, self.settled = learning.result(), True
+            learning.result()
+            self.settled = True
 
     def release(self) -> None:
         self.writer.close()

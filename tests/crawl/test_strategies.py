@@ -35,9 +35,9 @@ def test_shark_goes_for_the_topic_and_gives_up_a_barren_branch(user, serve, topi
     index = f'<meta charset="utf-8"><p>{links(["off0.html"])}</p><p><a href="on0.html">{anchor}</a></p>'
     pages = {**chain("on", 8, on_topic), **chain("off", 8, off_topic)}
     site = serve({"/index.html": index, **{path: '<meta charset="utf-8">' + html for path, html in pages.items()}})
-    first = {**ONE_AT_A_TIME, "CLOSESPIDER_PAGECOUNT": 3}
+    first = {**ONE_AT_A_TIME, "CLOSESPIDER_PAGECOUNT": 2}
     user.crawl(site, relation="pages", topic=topic, strategy="shark", settings=first)
-    assert site.paths == ["/index.html", "/on0.html", "/on1.html"]
+    assert site.paths == ["/index.html", "/on0.html"]
     user.crawl(relation="pages")
     assert "/on7.html" in site.paths
     assert [path for path in site.paths if "off" in path] == ["/off0.html", "/off1.html", "/off2.html"]
