@@ -82,10 +82,10 @@ def find(connection: Connection, relation: Relation, index: RowIndex, wanted: Fi
         relation, where=wanted.where, site=wanted.site, min_confidence=wanted.min_confidence, sort=wanted.sort
     )
     mask = in_view(index, wanted.view)
-    for word in wanted.words.split() if index.columns else ():
-        mask &= reduce(operator.or_, (column.contains(word) for column in index.columns))
+    for word in sorted(wanted.words.split(), key=len, reverse=True) if index.columns else ():  # likely the rarest first
+        mask &= reduce(operator.or_, (column.contains(word, mask) for column in index.columns))
     for condition in chosen.conditions:
-        mask &= _holds(connection, relation, index, condition)
+        mask &= _holds(connection, relation, index, condition, mask)
     if chosen.min_confidence:
         mask &= index.confidence >= chosen.min_confidence
     if chosen.site:
@@ -102,12 +102,12 @@ def find(connection: Connection, relation: Relation, index: RowIndex, wanted: Fi
     return Matches(index, mask, _order(index, chosen))
 
 
-def _holds(connection: Connection, relation: Relation, index: RowIndex, condition: Condition) -> Array:
+def _holds(connection: Connection, relation: Relation, index: RowIndex, condition: Condition, among: Array) -> Array:
     column = index.columns[condition.field]
     if condition.test == "~":
-        return column.contains(condition.text)
+        return column.contains(condition.text, among)
     if condition.test == "!=":
-        return ~_holds(connection, relation, index, condition._replace(test="="))
+        return ~_holds(connection, relation, index, condition._replace(test="="), among)
     if condition.number is not None:
         found: Array = _COMPARISONS[condition.test](column.numbers, condition.number)
         return found

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 _STRETCH = 1 << 18  # bytes compared at a time: few enough to stay in the processor's cache
+_FEW = 200  # where fewer than one row in this many is left, each is looked at alone
 _SIEVES = 3  # of a word's bytes, the rarest few are compared everywhere, and the rest only where those fit
 
 
@@ -47,11 +48,15 @@ class Column:
         found: Array = self._hashes == hash(value)
         return found
 
-    def contains(self, text: str) -> Array:
-        """For each row, whether its value holds the text, in any case."""
+    def contains(self, text: str, among: Array) -> Array:
+        """For each row, whether its value holds the text, in any case. Only the rows `among` need be right."""
         word = text.lower().encode()
         found = np.full(len(self._ends), not word)
-        if not word or 0 in word:
+        if not word or 0 in word or not self._byte_counts[list(word)].all():
+            return found
+        if np.count_nonzero(among) * _FEW < len(among):
+            for row in np.flatnonzero(among).tolist():
+                found[row] = word in self._text[self._ends[row - 1] + 1 if row else 0 : self._ends[row]].tobytes()
             return found
         places = sorted(range(len(word)), key=lambda place: self._byte_counts[word[place]])
         for start in range(0, len(self._text) - len(word), _STRETCH):

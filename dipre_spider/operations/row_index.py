@@ -88,7 +88,8 @@ class RowIndex:
     def numbers_of(self, ids: Columns) -> Array:
         """Where the index is behind the store, ids that it does not know are left out."""
         [wanted] = _arrays(ids, 1)
-        numbers = np.searchsorted(self.ids, wanted)
+        numbers, by_id = np.empty_like(wanted), np.argsort(wanted)
+        numbers[by_id] = np.searchsorted(self.ids, wanted[by_id])  # several times as fast in order
         inside = numbers < len(self.ids)
         known: Array = numbers[inside][self.ids[numbers[inside]] == wanted[inside]].astype(np.int32)
         return known

@@ -82,14 +82,15 @@ def test_a_page_of_rows_is_fetched_without_walking_the_table(user):
     assert counts[1] < 1.5 * counts[0]
 
 
-@given(st.lists(st.text("aAbÉé红楼", max_size=8), max_size=12), st.text("aAbé红", max_size=5))
-def test_text_is_found_wherever_it_stands(values, text):
+@given(st.lists(st.text("aAbÉé红楼", max_size=8), max_size=12), st.text("aAbé红", max_size=5), st.booleans())
+def test_text_is_found_wherever_it_stands(values, text, row_by_row):
     builder = column_index.ColumnBuilder()
     for value in values:
         builder.add([value], [None])
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(column_index, "_STRETCH", 5)
-        found = column_index.Column(builder, np.arange(len(values))).contains(text)
+        patch.setattr(column_index, "_FEW", 0 if row_by_row else 1)
+        found = column_index.Column(builder, np.arange(len(values))).contains(text, np.ones(len(values), bool))
     assert found.tolist() == [text.lower() in value.lower() for value in values]
 
 

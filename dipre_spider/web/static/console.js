@@ -14,17 +14,22 @@ function localiseTimes(root) {
 
 // Replace a region's content, and keep what is open and what has the focus.
 function redraw(region, html) {
-  if (drawn.get(region) === html) return;
-  drawn.set(region, html);
+  const parsed = Object.assign(document.createElement("template"), { innerHTML: html }).innerHTML;
+  if (drawn.get(region) === parsed) return;
+  drawn.set(region, parsed);
   const open = all("details[open][id]", region).map((details) => details.id);
   const focused = document.activeElement;
-  const item = all("[data-item]", region).indexOf(focused.closest("[data-item]"));
+  const item = focused.closest("[data-item]");
+  const place = all("[data-item]", region).indexOf(item);
   const label = region.contains(focused) ? focused.textContent : null;
   region.innerHTML = html;
   localiseTimes(region);
   for (const id of open) document.getElementById(id)?.setAttribute("open", "");
-  const same = all(FOCUSABLE, region).find((element) => element.textContent === label);
-  const heir = item < 0 || same?.matches("[data-item]") ? same : all("[data-item]", region)[item];
+  const items = all("[data-item]", region);
+  const heir =
+    place < 0
+      ? all(FOCUSABLE, region).find((element) => element.textContent === label)
+      : (items.find((other) => other.dataset.item === item.dataset.item) ?? items[Math.min(place, items.length - 1)]);
   heir?.focus({ preventScroll: true });
 }
 
@@ -46,6 +51,7 @@ async function pulse() {
       const due = state.stamp !== body.dataset.stamp || (busy && document.querySelector("[data-ticking]"));
       if (due && "refresh" in body.dataset && document.querySelector("[data-live]")) await refresh();
       body.dataset.stamp = state.stamp;
+      for (const input of all("[name=token]")) input.value = state.token; // a form outlasts a restart of the console
       redraw(document.getElementById("banner"), state.banner);
       document.getElementById("offline").hidden = true;
     } catch {
@@ -86,7 +92,7 @@ function resume() {
   if (place?.path === location.pathname) items[Math.min(place.item, items.length - 1)]?.focus();
 }
 
-for (const region of all("[data-live]")) drawn.set(region, region.innerHTML);
+for (const region of all("[data-live], #banner")) drawn.set(region, region.innerHTML);
 localiseTimes(document);
 resume();
 document.addEventListener("keydown", onKey);

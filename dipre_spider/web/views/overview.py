@@ -1,6 +1,6 @@
 """How a crawl stands."""
 
-from flask import Blueprint, render_template, request
+from flask import Blueprint, current_app, render_template, request
 from flask.typing import ResponseReturnValue
 
 from dipre_spider.errors import DipreError
@@ -29,13 +29,10 @@ def show() -> ResponseReturnValue:
 @pages.get("/pulse")
 def pulse() -> ResponseReturnValue:
     """What every open page asks for now and then."""
-    now = find_scene()
+    now, token = find_scene(), current_app.jinja_env.globals["token"]
     if now is None:
-        return {"stamp": "", "busy": True, "banner": ""}
+        return {"stamp": "", "busy": True, "banner": "", "token": token}
     if now.crawl:
         console().sample(now.relation, now.crawl)
-    return {
-        "stamp": now.stamp,
-        "busy": now.busy,
-        "banner": render_template("banner.html", back=request.args.get("back")),
-    }
+    banner = render_template("banner.html", back=request.args.get("back"))
+    return {"stamp": now.stamp, "busy": now.busy, "banner": banner, "token": token}
