@@ -19,6 +19,8 @@ from dipre_spider.store import publishing, relations, rows, runs
 from dipre_spider.store.browsing import rows_by_id
 from dipre_spider.store.publishing import Entry
 from dipre_spider.task import Task
+from dipre_spider.web.app import create_app
+from dipre_spider.web.console import Console
 from tests.support.books import word
 from tests.support.user import wait_until
 
@@ -115,6 +117,17 @@ def test_a_large_tables_old_index_serves_while_the_new_one_is_built(user, monkey
         assert indexes.get(relation, 30) is old
         gate.append("open")
         wait_until(lambda: len(indexes.get(relation, 30).ids) == 30)
+
+
+def test_until_there_is_an_index_the_first_rows_are_shown_but_not_as_a_filters_answer(library, monkeypatch):
+    monkeypatch.setattr(row_index.Indexes, "get", lambda *_: None)
+    with library.store() as database, Console(database, {}) as console:
+        client = create_app(console).test_client()
+        assert client.get("/table").text.count("<tr data-item") == 50
+        assert "<tr data-item" not in client.get("/table?q=nothing").text
+        for path in ("/", "/table", "/review", "/patterns"):
+            assert "Indexing this large table" in client.get(path).text
+        assert "being indexed" in client.get("/download").text
 
 
 def test_the_queue_asks_one_row_of_each_doubt_before_the_rest():

@@ -53,9 +53,9 @@ def show() -> ResponseReturnValue:
     found: dict[str, Any] = {"rows": [], "total": 0, "page": 1, "error": "", "counts": {}}
     try:
         wanted = _filter()
-        if now.index is None:
+        if now.index is None and wanted == browsing.Filter() and "page" not in given:
             found["rows"] = database.read(rows.fetch, now.relation, Selection(limit=PAGE_SIZE))
-        else:
+        elif now.index:
             found["counts"] = now.index.counts
             matches = database.read(browsing.find, now.relation, now.index, wanted)
             page = page_number(total := matches.total)
