@@ -27,7 +27,8 @@ class Console:
 
     def __init__(self, user):
         self.user, self._log = user, user.folder / "console.log"
-        settings = [word for name, value in UNTHROTTLED.items() for word in ("-s", f"{name}={value}")]
+        chosen = {**UNTHROTTLED, "DOWNLOAD_TIMEOUT": 90}  # so that a busy machine causes no retries
+        settings = [word for name, value in chosen.items() for word in ("-s", f"{name}={value}")]
         command = [sys.executable, "-m", "dipre_spider", "ui", "--port", "0", *settings]
         with self._log.open("w") as log:
             self.process = subprocess.Popen(

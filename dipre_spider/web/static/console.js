@@ -36,6 +36,8 @@ function redraw(region, html) {
 async function refresh() {
   const response = await fetch(location.href);
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  // A click is lost if its target is replaced between press and release.
+  while (document.querySelector("[data-live]:active")) await new Promise((resolve) => setTimeout(resolve, 100));
   for (const region of all("[data-live]")) {
     const fresh = page.getElementById(region.id);
     if (fresh) redraw(region, fresh.innerHTML);
