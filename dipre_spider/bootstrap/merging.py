@@ -20,7 +20,7 @@ class Reading(NamedTuple):
     doubt: float
     held: bool
     url: str
-    rank: int
+    rank: int  # among the rows of its page
     values: Values  # in the table's units
     spelling: Values
     pattern_id: int

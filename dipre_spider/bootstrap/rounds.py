@@ -81,10 +81,6 @@ class Site:
     def accepted(self) -> list[Learned]:
         return [learned for learned in self.learned if learned.pattern.confidence >= THRESHOLD]
 
-    @property
-    def thinly_taught(self) -> bool:
-        return 0 < max((len(learned.agreement.agreed) for learned in self.accepted), default=0) < _WELL_TAUGHT
-
     def take(self, learned: Learned, rejected: Collection[str]) -> None:
         self.learned.append(learned)
         for ref in learned.pages:
@@ -143,7 +139,7 @@ class _Rounds:
     def _look_for(self, fresh: dict[str, Values]) -> None:
         keys, owners = list(fresh), dict[Ref, Site]()
         for site in self.sites:
-            again = site.thinly_taught and any(len(other.rows) for other in self.sites if other is not site)
+            again = bool(self._tutors(site))
             owners.update((ref, site) for ref in site.refs if again or ref.id not in site.read)
         for ref, sightings in self.archive.look(Look(tuple(fresh.values()), self.schema.literal), list(owners)):
             for sighting in sightings:
@@ -153,8 +149,9 @@ class _Rounds:
 
     def _plan(self, site: Site) -> _Attempt | None:
         seen = [key for key in site.sightings.tuples if key in self.known]
-        foreign = [key for key in seen if key in self.seeds or self._is_known_elsewhere(key, site)]
-        afresh = site.thinly_taught and len(set(foreign) - site.tried) >= 3
+        tutors = self._tutors(site)
+        foreign = [key for key in seen if key in self.seeds or any(key in other.rows for other in tutors)]
+        afresh = bool(tutors) and len(set(foreign) - site.tried) >= 3
         if afresh:
             examples = site.sightings.choose(foreign, self.seeds, ())
         elif set(seen) <= site.tried:
@@ -170,8 +167,16 @@ class _Rounds:
             site, examples, with_neighbours((r for refs in examples.values() for r in refs), others), afresh
         )
 
-    def _is_known_elsewhere(self, key: str, site: Site) -> bool:
-        return any(key in other.rows for other in self.sites if other is not site)
+    def _tutors(self, site: Site) -> list[Site]:
+        """The sites whose rows may teach this one anew. Those that it taught itself would only echo its mistakes."""
+        if not site.accepted:
+            return []
+        first = site.accepted[0]
+        lacking = len(first.pattern.shown) < len(self.schema.fields)
+        if not lacking and any(len(learned.agreement.agreed) >= _WELL_TAUGHT for learned in site.accepted):
+            return []
+        others = (other for other in self.sites if other is not site and other.accepted)
+        return [other for other in others if other.accepted[0].round <= first.round or lacking]
 
     def _lesson(self, attempt: _Attempt) -> tuple[Learn, list[Ref]]:
         examples = tuple(self.known[key] for key in attempt.examples)
@@ -195,13 +200,19 @@ class _Rounds:
                 results, key=lambda learned: (-round(learned.pattern.confidence, 1), _is_list(learned))
             )
             if attempt.afresh:
-                if first.pattern.confidence < max(THRESHOLD, site.accepted[0].pattern.confidence - 0.1):
+                if not self._improves(first, site.accepted[0], known):
                     continue
                 site.learned, site.read, site.rows = [], set(), {}
             self._admit(site, first)
             for learned in later:
                 wider = Known(site.rows | self.known, self.schema)
                 self._admit(site, self._verify(attempt, learned.pattern, learned.pages, wider))
+
+    def _improves(self, new: Learned, old: Learned, known: Known) -> bool:
+        """Whether a pattern learned afresh has more fields than the old one, or gives back more known tuples."""
+        before = known.compare(old.pattern, (row for rows in old.pages.values() for row in rows))
+        gain = len(new.pattern.shown) - len(old.pattern.shown), len(new.agreement.agreed) - len(before.agreed)
+        return new.pattern.confidence >= THRESHOLD and gain > (0, 0)
 
     def _verify(self, attempt: _Attempt, pattern: Pattern, pages: dict[Ref, list[Row]], known: Known) -> Learned:
         """Run over the whole site, how far does the pattern reach, and how well does it agree with what is known?"""
@@ -216,6 +227,7 @@ class _Rounds:
         if verdict is None:
             inside = [row for ref in pages for row, confidence in learned.rows(ref) if confidence >= THRESHOLD]
             learned.agreement = known.compare(pattern, inside)
+            learned.agreement.contradicted -= {row_key(values) for values, _ in self.teaching.accepted}
             rejections = len({row.key for row in inside if row.key in self.teaching.rejected})
             confidence = learned.agreement.confidence(rejections, len(inside))
         else:

@@ -68,7 +68,9 @@ class Table:
             number, alone = pattern_id(self.relation_id, learned.pattern), learned.pattern.anchor is None
             for ref in learned.pages:
                 held = ref.id in standing.held
-                for row, confidence in learned.rows(ref) if held or ref.id in standing.current else ():
+                for rank, (row, confidence) in enumerate(
+                    learned.rows(ref) if held or ref.id in standing.current else ()
+                ):
                     values = row.values
                     for f, kind in types:
                         converted = kind.in_table_unit(values[f], learned.pattern.columns[f].unit)
@@ -83,7 +85,7 @@ class Table:
                         1 - confidence,
                         held,
                         ref.url,
-                        row.rank,
+                        rank,
                         values,
                         row.values,
                         number,

@@ -131,7 +131,9 @@ def align(
         # An element's only line is the same reading as the whole element.
         key = frozenset((hit.piece.element.mem_id, hit.piece.text, hit.start) for hit in alignment.hits.values())
         if len(alignment.hits) >= needed:
-            distinct.setdefault((key, alignment.first.piece.unit.visible or alignment.first.piece.unit), alignment)
+            unit = alignment.first.piece.unit
+            if unit.kind == "whole" or (key, unit.visible or unit) not in distinct:
+                distinct[key, unit.visible or unit] = alignment
     kept: list[Alignment] = []
     for option in islice(distinct.values(), 2 * limit):
         # Beside whole pieces, parts of pieces serve only as second opinions, and are slow to weigh.

@@ -36,6 +36,8 @@ class Clue(NamedTuple):
 
     def holds(self, piece: Piece) -> bool:
         found = measure(piece, self.kind, self.level)
+        if self.kind == "label_if_any":  # "Edited by" will do for "By"
+            return self.value in found or found in self.value or not has_true_label(piece, with_colon=True)
         # A table's continuation often has no header; only a different header rules a cell out.
         return found == self.value or (self.kind == "column_if_any" and not found)
 
@@ -120,7 +122,7 @@ def place_clues(piece: Piece) -> set[Clue]:
 
 def all_clues(piece: Piece) -> frozenset[Clue]:
     if "clues" not in piece.memo:
-        asked = [(kind, 0) for kind in _MEASURES if kind != "column_if_any"]
+        asked = [(kind, 0) for kind in _MEASURES if not kind.endswith("_if_any")]
         asked += [(kind, level) for kind in ("nth", "nth_last") for level in range(1, NEAR)]
         measured = (Clue(kind, measure(piece, kind, level), level) for kind, level in asked)
         piece.memo["clues"] = frozenset(place_clues(piece).union(clue for clue in measured if clue.value))
@@ -152,7 +154,7 @@ def _words_beside(piece: Piece, *, forward: bool) -> LexborNode | None:
 def _label(piece: Piece, _: int) -> str:
     node = _words_beside(piece, forward=False)
     text = (node.text_content or "").strip()[-60:] if node else ""
-    return wording(text).removesuffix("s")
+    return re.sub(r"(?<=[a-z]{3}[^s])s$", "", wording(text))  # Authors are an Author
 
 
 def _next_words(piece: Piece, _: int) -> str:
@@ -160,7 +162,7 @@ def _next_words(piece: Piece, _: int) -> str:
     return wording((node.text_content or "").strip()[:60]) if node else ""
 
 
-def has_true_label(piece: Piece) -> bool:
+def has_true_label(piece: Piece, *, with_colon: bool = False) -> bool:
     """Whether the words before the piece name it ("ISBN:"), rather than happen to stand there."""
     node = _words_beside(piece, forward=False)
     if node is None or not piece.unit.visible:
@@ -172,7 +174,7 @@ def has_true_label(piece: Piece) -> bool:
     if text.endswith(":") or fold(between) == ":" or fold(piece.text[:1]) == ":":
         return True
     around = list(islice(ancestors(node.parent or node), 2))
-    if any(element.tag == "a" for element in islice(ancestors(node.parent or node), 3)):
+    if with_colon or any(element.tag == "a" for element in islice(ancestors(node.parent or node), 3)):
         return False
     return len(text) <= 20 and any(
         e.tag in _LABELLING or "label" in (e.attrs.get("class") or "").lower() for e in around
@@ -253,6 +255,7 @@ def _heading(piece: Piece, _: int) -> str:
 _MEASURES: dict[str, Callable[[Piece, int], str]] = {
     "path": lambda piece, _: path_of(piece),
     "label": _label,
+    "label_if_any": _label,
     "next": _next_words,
     "after": _after,
     "column": _column,

@@ -46,6 +46,13 @@ class Trial:
     @property
     def sure(self) -> bool:
         """Where it finds nothing, the field is missing."""
+        in_column = (
+            self.reader.tag in {"td", "th"} and not self.rivalry and any(c.kind == "nth" for c in self.reader.clues)
+        )
+        return in_column or self.named
+
+    @property
+    def named(self) -> bool:
         return (self.proposal.labelled and not self.reader.positional) or (self.proposal.marked and self.plain)
 
     def agreement(self, other: "Trial") -> float:
@@ -160,7 +167,7 @@ def choose_column(
     _reward_agreement(trials)
     trials.sort(key=lambda trial: -trial.score)
     # A reader that counts fills the gaps of one that knows its field, but with other fields' values.
-    if not trials[0].sure and not (trials[0].reader.tag in {"td", "th"} and trials[0].rivalry <= 0.1):
+    if not trials[0].sure:
         filled = sum(map(bool, trials[0].values))
         for trial in trials:
             gaps = filled - sum(map(bool, trial.values))
@@ -171,7 +178,7 @@ def choose_column(
     readers = [first.reader, *_fallbacks(first, trials[1:])]
     learned = Shape.of([*(value for _, value in known.values()), *(v for v in first.values if worth(v, shape) > 0.92)])
     proposal = first.proposal
-    named = proposal.labelled or first.sure
+    named = proposal.labelled or first.named
     return Choice(Column(tuple(readers), learned), proposal.doubt, proposal.labelled, named, proposal.guessed)
 
 

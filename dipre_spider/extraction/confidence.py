@@ -36,7 +36,9 @@ class Agreement:
         agreed, against = len(self.agreed), len(self.contradicted)
         if not agreed:
             return 0.0
-        doubt = 0.65 * against / (agreed + against) + 0.65 * rejected / (rejected + min(agreed, rows / 2, 20))
+        doubt = 0.65 * against / (agreed + against) + 0.65 * rejected / (
+            rejected + min(rows / 2, 2 * agreed + 4, 20) + 1
+        )
         return round(max(min(1 - 0.25**agreed, HIGHEST) - doubt, 0.01), 3)
 
 

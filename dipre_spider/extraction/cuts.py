@@ -196,9 +196,7 @@ def _candidates(examples: Sequence[tuple[str, Span]]) -> Iterator[tuple[Cut, flo
         for s, suffix in enumerate(suffixes):
             if CLAUSE in (prefix, suffix) and not any(map(str.isalpha, prefix + suffix)):
                 continue  # only a sentence has clauses
-            doubt = (
-                0.05 - 0.02 * prefix.rstrip().endswith((":", "：")) + 0.004 * (p + s) + 0.01 * bool(prefix and suffix)
-            )
+            doubt = 0.05 - 0.02 * Cut(prefix).labelled + 0.004 * (p + s) + 0.01 * bool(prefix and suffix)
             doubt += sum(0.02 for mark in (prefix, suffix) if mark in {" ", CLAUSE})
             doubt += sum(0.04 for mark in (prefix, suffix) if mark.strip() == "0")
             optional = bool(prefix) and (not all(map(str.strip, lefts)) or prefix == CLAUSE)

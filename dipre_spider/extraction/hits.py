@@ -84,12 +84,29 @@ def matches(page: Page, reader: Reader) -> Matches:
     return found
 
 
+def overlaps(first: Hit, second: Hit) -> bool:
+    """Whether two hits share characters of the page."""
+    if first.piece is second.piece:
+        return first.start < second.end and second.start < first.end
+    if not (first.piece.unit.visible and second.piece.unit.visible):
+        return False
+    outer, inner = (first, second) if len(first.piece.text) >= len(second.piece.text) else (second, first)
+    at = outer.piece.text.find(inner.piece.text)
+    if at < 0 or at + inner.start >= outer.end or at + inner.end <= outer.start:
+        return False
+    page = outer.piece.page
+    spans = [range(hit.piece.position, page.extent(hit.piece.nodes[-1]).stop) for hit in (outer, inner)]
+    return spans[0].start in spans[1] or spans[1].start in spans[0]
+
+
 class Slot:
     """The room of one record: a whole page, or what lies between an anchor and its neighbours."""
 
-    def __init__(self, page: Page, anchor: Hit | None = None, before: Spot = (-1, 0), after: Spot = (1 << 60, 0)):
-        self.page, self.anchor, self._before, self._after = page, anchor, before, after
+    def __init__(self, page: Page, anchor: Hit | None = None, before: Hit | None = None, after: Hit | None = None):
+        self.page, self.anchor = page, anchor
         self.room = anchor or page, before, after  # equal rooms hold equal records
+        self._neighbours = [hit for hit in (before, after) if hit]
+        self._before, self._after = before.spot if before else (-1, 0), after.spot if after else (1 << 60, 0)
         self._containers: dict[int, range] = {}
 
     def container(self, reach: int) -> range:
@@ -98,7 +115,7 @@ class Slot:
             assert self.anchor is not None
             chain = list(islice(ancestors(self.anchor.piece.element), reach + 2))
             extent = self.page.extent(chain[-1])
-            if len(chain) > reach + 1 and (self._shares(extent) or (self._before[0] < 0 and self._after[0] >> 59)):
+            if len(chain) > reach + 1 and (self._shares(extent) or not self._neighbours):
                 extent = self.page.extent(chain[-2])
             self._containers[reach] = extent
         return self._containers[reach]
@@ -139,6 +156,10 @@ class Slot:
         hits = self.candidates(reader, found)
         if reader.by_shape:
             hits = [hit for hit in hits if shape.likeness(hit.value) > 0.7]
+        if self.anchor is not None:  # text is one field's, in one record
+            taken = self._neighbours if reader.may_overlap else [self.anchor, *self._neighbours]
+            while len(hits) > reader.skip and any(overlaps(hits[reader.skip], other) for other in taken):
+                del hits[reader.skip]
         if len(hits) <= reader.skip:
             return []
         first = hits[reader.skip]
@@ -159,8 +180,7 @@ def slots(page: Page, anchor: Reader | None) -> list[Slot]:
     found = matches(page, anchor)
     # An element and one inside it that both match are one record.
     hits = [b for a, b in zip([None, *found.hits], found.hits, strict=False) if a is None or not _wraps(a, b)]
-    spots: Sequence[Spot] = [(-1, 0), *(hit.spot for hit in hits), (1 << 60, 0)]
-    return [Slot(page, hit, spots[n], spots[n + 2]) for n, hit in enumerate(hits)]
+    return [Slot(page, *trio) for trio in zip(hits, [None, *hits], [*hits[1:], None], strict=False)]
 
 
 def _wraps(outer: Hit, inner: Hit) -> bool:

@@ -151,7 +151,7 @@ def _pieces_around(page: Page, place: _Place, length: int) -> Iterator[Piece]:
     last = outer[depths[first.parent.mem_id] - 1]
     for level, element in enumerate(islice(ancestors(first.parent), 3)):
         found = []
-        if len(page.extent(element)) < 40 + length:
+        if len(page.extent(element)) < 40 + length and element.tag not in {"head", "html"}:
             found += page.pieces(element, WHOLE)
         if first.tag not in BLOCKS:
             stops = {node.tag or "" for node in (first.prev, last.next) if node is not None and node.is_element_node}

@@ -29,6 +29,7 @@ class Unit(NamedTuple):
 
 
 WHOLE = Unit("whole")
+COMPLETED = Unit("whole", ("title",))  # or its tooltip, where the text is cut short
 LINE = Unit("line")
 
 
@@ -54,6 +55,12 @@ class Piece:
     def _read(self) -> str:
         if self.unit.visible:
             text = "".join(map(raw_text, self.nodes))
+            if (
+                self.unit == COMPLETED
+                and (full := tooltip(self.element))
+                and full.startswith(" ".join(text.split()).rstrip(". …"))
+            ):
+                text = full
             if self.element.tag == "pre":
                 return "\n".join(" ".join(line.split()) for line in text.strip().splitlines())
             return " ".join(text.split()).rstrip(" |" if self.unit.kind == "run" else " ")
@@ -139,6 +146,15 @@ def base_url(url: str, tree: LexborHTMLParser) -> str:
             with suppress(ValueError):
                 return urljoin(url, href.strip())
     return url
+
+
+def tooltip(element: LexborNode) -> str:
+    """The title attribute of an element, of its only child or of its parent."""
+    inner = element.first_child
+    near = [element, inner if inner is not None and inner.is_element_node and not inner.next else None, element.parent]
+    return " ".join(
+        next(filter(None, (node.attrs.get("title") for node in near if node and node.is_element_node)), "").split()
+    )
 
 
 def ancestors(node: LexborNode) -> Iterator[LexborNode]:

@@ -36,6 +36,7 @@ class Reader:
     skip: int = 0
     by_shape: bool = False
     many: bool = False
+    may_overlap: bool = False  # the anchor, as the examples did
 
     @cached_property
     def selector(self) -> str:

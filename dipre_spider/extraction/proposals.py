@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from dipre_spider.extraction.alignment import Alignment, reach
-from dipre_spider.extraction.clues import HEADINGS, NEAR, Clue, path_of
+from dipre_spider.extraction.clues import HEADINGS, NEAR, Clue, has_true_label, path_of
 from dipre_spider.extraction.cuts import Cut
-from dipre_spider.extraction.hits import Hit, find_pieces
-from dipre_spider.extraction.page import LINE, Page, Piece, ancestors
+from dipre_spider.extraction.hits import Hit, find_pieces, overlaps
+from dipre_spider.extraction.page import COMPLETED, LINE, WHOLE, Page, Piece, ancestors, tooltip
 from dipre_spider.extraction.patterns import Reader, Side
 
 Clues = frozenset[Clue]
@@ -37,8 +37,8 @@ def _frames(shared: Clues, *, whole_page: bool) -> Iterator[tuple[Clues, float]]
     """Sets of tags and attributes, the most natural first."""
     parent, own = _only(shared, "tag", below=2), _only(shared, "name", below=1)
     styled = _only(shared, "name", "style", below=1)
-    yield parent | _only(shared, "name", below=2), 0.0
-    yield parent | own, 0.002
+    yield parent | own, 0.001 * (not own)
+    yield parent | _only(shared, "name", below=2), 0.002 * bool(own)
     if own:
         yield own, 0.003
     if links := _only(shared, "link", below=2):
@@ -53,7 +53,11 @@ def _frames(shared: Clues, *, whole_page: bool) -> Iterator[tuple[Clues, float]]
     yield frozenset(), 0.016
 
 
-def _refinements(shared: Clues, depth: int, *, true_label: bool) -> Iterator[tuple[Clues, float]]:
+def _is_cell(shared: Clues, tag: str, level: int) -> bool:
+    return Clue("tag", "td", level) in shared if level else tag == "td"
+
+
+def _refinements(shared: Clues, tag: str, depth: int, *, true_label: bool) -> Iterator[tuple[Clues, float]]:
     """What may be asked on top of a frame."""
     label, column = _only(shared, "label"), _only(shared, "column")
     part = _only(shared, "part")
@@ -68,13 +72,12 @@ def _refinements(shared: Clues, depth: int, *, true_label: bool) -> Iterator[tup
     yield part, 0.025
     yield _only(shared, "part_last"), 0.03
     yield _only(shared, "next"), 0.035
-    if_any = frozenset(Clue("column_if_any", clue.value) for clue in column)
     cell = _only(shared, "nth", below=depth)
     for clue in sorted(cell):
-        yield frozenset({clue}) | if_any, 0.026 + 0.001 * clue.level
+        yield frozenset({clue}), 0.01 if _is_cell(shared, tag, clue.level) else 0.026 + 0.001 * clue.level
     for below in range(1, depth + 1):
-        yield _only(shared, "nth", below=below) | if_any, 0.03 + 0.002 * below
-        yield _only(shared, "nth", below=below) | if_any | part, 0.031 + 0.002 * below
+        yield _only(shared, "nth", below=below), 0.03 + 0.002 * below
+        yield _only(shared, "nth", below=below) | part, 0.031 + 0.002 * below
     for clue in sorted(_only(shared, "nth_last", below=depth)):
         yield frozenset({clue}), 0.038
 
@@ -127,9 +130,12 @@ def _places(
         if sum(len(page.select(reader.selector)) for page in pages) <= most:
             pieces = [piece for page in pages for piece in find_pieces(page, reader)]
             frames.setdefault(tuple(pieces), (frame, doubt, pieces))
+    # Whatever else is asked, a value under another header or label is another field's.
+    said = _only(shared, "column", "label" if has_true_label(alignment.first.piece, with_colon=True) else "column")
+    unless = frozenset(Clue(f"{clue.kind}_if_any", clue.value) for clue in said)
     refinements: dict[Clues, float] = {}
-    for refinement, doubt in _refinements(shared, depth, true_label=alignment.true_label):
-        refinements.setdefault(refinement, doubt)
+    for refinement, doubt in _refinements(shared, base.tag, depth, true_label=alignment.true_label):
+        refinements.setdefault(refinement if _only(refinement, "column") else refinement | unless, doubt)
     every = {piece for _, _, pieces in frames.values() for piece in pieces}
     holders = {clue: {p for p in every if clue.holds(p)} for clue in frozenset().union(*refinements)}
     places: dict[object, tuple[Reader, float]] = {}
@@ -153,10 +159,14 @@ def propose(
     """Readers for a field: anywhere on a page of one record, beside `anchors`, or as the anchor itself."""
     shared, piece = alignment.shared, alignment.first.piece
     base = Reader(piece.element.tag or "", piece.unit, tuple(sorted(_only(shared, "tag", "name"))), Cut())
+    if piece.unit == WHOLE and all(tooltip(hit.piece.element) == hit.value for hit in alignment.hits.values()):
+        base = replace(base, unit=COMPLETED)
     cuts = _cuts(alignment, pages, base)
     if not cuts:
         return []
     placings: list[tuple[Side, int, float]] = list(_sides(alignment, anchors)) if anchors else [("page", 0, 0.0)]
+    if anchors and any(overlaps(hit, anchors[example]) for example, hit in alignment.hits.items()):
+        base, cuts = replace(base, may_overlap=True), [(cut, doubt + 0.04) for cut, doubt in cuts]
     places = _places(alignment, base, pages, whole_page=whole_page)
     if not whole_page and piece.unit.visible and cuts[0][0].labelled and cuts[0][0].prefix and cuts[0][0].suffix:
         places.append((replace(base, tag="", unit=LINE, clues=()), 0.02))  # a sentence may stand anywhere

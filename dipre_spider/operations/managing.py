@@ -1,5 +1,6 @@
 """List, rename, delete and move relations."""
 
+from dipre_spider.corpus.folders import remove_orphans
 from dipre_spider.errors import DipreError
 from dipre_spider.store import copying, relations, runs
 from dipre_spider.store.database import Connection, Database
@@ -33,6 +34,7 @@ def delete(database: Database, relation: Relation) -> int:
     database.read(_check_idle, relation)
     freed = database.write(relations.remove, relation)
     database.shrink()
+    remove_orphans(database)
     return freed
 
 

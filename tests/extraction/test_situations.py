@@ -89,8 +89,9 @@ def test_prices_that_repeat_and_span_tags():
     assert extract(page, rows[:3], ("title", "price")) == set(rows)
 
 
-def test_a_value_cut_short_in_the_text_is_taken_whole_from_an_attribute():
-    rows = [(a, t, t if len(t) < 15 else t[:12] + "...") for a, t in BOOKS]
+@pytest.mark.parametrize("mark", ["...", ""])
+def test_a_value_cut_short_in_the_text_is_taken_whole_from_an_attribute(mark):
+    rows = [(a, t, t if len(t) < 15 else t[:12] + mark) for a, t in BOOKS]
     assert extract(each('<li><a title="{1}">{2}</a> <i>{0}</i></li>', rows), BOOKS[1:4]) == set(BOOKS)
 
 
@@ -224,7 +225,8 @@ def test_pages_of_one_record_with_side_lists_and_shifting_labels():
     def page(n, author, title):
         side = each("<li><a href='#'>{1}</a> <span>{0}</span>", [BOOKS[(n + step) % 8] for step in (1, 2)])
         extra = "<li>Series: Classics" * (n % 3 == 2)
-        return f"<title>{title} | Shop</title><ul class=also>{side}</ul><h1>{title}</h1><ul>{extra}<li>Author: {author}<li>Year: {1800 + n}</ul>"
+        facts = f"<ul>{extra}<li>Author: {author}<li>Year: {1800 + n}</ul>"
+        return f"<title>{title} | Shop</title><ul class=also>{side}</ul><h1>{title}</h1>{facts}"
 
     pages = {f"/book/{n}.html": page(n, *book) for n, book in enumerate(BOOKS)} | {"/about.html": "<h1>About us</h1>"}
     rows = [(*book, str(1800 + n)) for n, book in enumerate(BOOKS)]

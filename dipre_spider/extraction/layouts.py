@@ -1,0 +1,260 @@
+"""A layout is a pattern in the making. Here one is tried on a lesson's pages, improved, and finished."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from math import log
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+from dipre_spider.extraction.alignment import Alignment
+from dipre_spider.extraction.clues import path_of
+from dipre_spider.extraction.columns import Choice, choose_column, gives, identity, worth
+from dipre_spider.extraction.cuts import Cut
+from dipre_spider.extraction.hits import Slot, slots
+from dipre_spider.extraction.page import WHOLE, Page, ancestors
+from dipre_spider.extraction.patterns import Column, Pattern, Reader, Values
+from dipre_spider.extraction.proposals import Proposal
+from dipre_spider.extraction.reading import Record, read_record, scope_clues
+from dipre_spider.extraction.respelling import heading_unit
+from dipre_spider.extraction.schema import Schema
+from dipre_spider.extraction.shapes import ALIKE, Shape
+
+MAX_RECORDS = 150  # how many records a field's readers are tried on
+_PLENTY = 25  # of `Layout.rows`
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """Known tuples, the pages that may show each, and further pages to try patterns on."""
+
+    site: str
+    schema: Schema
+    examples: Sequence[Values]
+    shown_on: Mapping[int, Sequence[Page]]
+    pages: Sequence[Page]
+    borrowed: bool = False  # none of the examples is a seed
+
+    @property
+    def support(self) -> int:
+        """How many examples a layout must show. Among many, two may line up by chance."""
+        return 2 if len(self.shown_on) <= 8 else 3
+
+
+@dataclass
+class Layout:
+    """A good record adds 0.5 to `rows`, and to `anchors` if its anchor value is new: a repeated one may be a label."""
+
+    anchor: int | None
+    lead: int
+    alignment: Alignment  # of the lead field
+    proposals: dict[int, list[Proposal]]
+    choices: dict[int, Choice] = field(default_factory=dict)
+    found: dict[int, Record] = field(default_factory=dict)  # the examples that it gives back
+    rows: float = 0.0
+    anchors: float = 0.0
+    flaws: float = 0.0  # from 0 to 1: how broken its records are
+
+    @property
+    def doubt(self) -> float:
+        doubt = sum(c.doubt + 0.03 * (c.column.readers[0].side == "before") for c in self.choices.values())
+        return doubt + (self.anchor is not None) * self.choices[self.lead].doubt / 2  # it would spoil every field
+
+    @property
+    def standing(self) -> tuple[int, int, bool]:
+        """Examples given back, fields found, and whether it does without a guess."""
+        return len(self.found), len(self.choices), not any(choice.guessed for choice in self.choices.values())
+
+    @property
+    def merit(self) -> tuple[tuple[int, int, bool], float]:
+        """Among equals, the natural and unbroken wins. Past a point, more rows are more likely junk."""
+        size = log(max(self.rows, 0.01) / _PLENTY)
+        return self.standing, min(0.3 * size, -0.03 * size) - self.flaws - 4 * self.doubt + 0.15 * (self.anchor is None)
+
+
+class _Verdict(NamedTuple):
+    """On one record. Records with equal `row` count once."""
+
+    row: object
+    worth: float
+    flaw: float
+
+
+class Workbench:
+    def __init__(self, lesson: Lesson) -> None:
+        self.lesson, self.examples = lesson, lesson.examples
+        self.fields = range(len(lesson.schema.fields))
+        self.shapes = [Shape.of(example[f] for example in self.examples) for f in self.fields]
+        self._records: dict[object, tuple[list[Slot], list[Slot]]] = {}
+
+    def with_anchor(self, layout: Layout, proposal: Proposal) -> Layout:
+        named = proposal.labelled or proposal.marked or bool(layout.alignment.names)
+        choice = Choice(Column((proposal.reader,), self.shapes[layout.lead]), proposal.doubt, proposal.labelled, named)
+        return replace(layout, choices={**layout.choices, layout.lead: choice})
+
+    def with_best_anchor(self, layout: Layout) -> Layout:
+        """The anchor that gives the most good records; one more of them outweighs a less natural rule."""
+        verdicts: dict[object, _Verdict] = {}
+        options = [self.assessed(self.with_anchor(layout, p), verdicts) for p in layout.proposals[layout.lead]]
+        return max(
+            options, key=lambda option: (len(option.found), option.anchors - 5 * option.choices[option.lead].doubt)
+        )
+
+    def with_columns(self, layout: Layout, limit: int = MAX_RECORDS) -> Layout | None:
+        """The best readers for the other fields, or None if a needed field has none."""
+        own = {e: self._own_slots(layout, e, hit.piece.page) for e, hit in layout.alignment.hits.items()}
+        sample = self._sample(layout, limit)
+        choices = {f: choice for f, choice in layout.choices.items() if f == layout.anchor}
+        for f in (f for f in self.fields if f != layout.anchor):
+            known = {e: (found, self.examples[e][f]) for e, found in own.items() if self.examples[e][f]}
+            choice = (
+                choose_column(layout.proposals[f], known, sample, borrowed=self.lesson.borrowed)
+                if known and sample
+                else None
+            )
+            if choice:
+                choices[f] = choice
+            elif f == layout.lead or (known and f in self.lesson.schema.needed):
+                return None
+        return replace(layout, choices=choices) if len(choices) >= min(2, len(self.fields)) else None
+
+    def widened(self, layout: Layout) -> Layout:
+        """Readers chosen on few records may fit only those, and so hide the others from the anchor."""
+        options = [self.with_anchor(layout, proposal) for proposal in layout.proposals[layout.lead][:6]]
+        widest = max(options, key=lambda option: len(self.records(option)))
+        if len(self.records(widest)) <= len(self.records(layout)) or not (refitted := self.with_columns(widest)):
+            return layout
+        wider = self.with_best_anchor(refitted)
+        as_good = wider.standing >= layout.standing and wider.flaws <= layout.flaws + 0.03
+        return (
+            wider if as_good and wider.anchors > layout.anchors + 0.3 and wider.doubt < layout.doubt + 0.04 else layout
+        )
+
+    def records(self, layout: Layout) -> list[Slot]:
+        return self._near_and_far(layout)[0]
+
+    def _near_and_far(self, layout: Layout) -> tuple[list[Slot], list[Slot]]:
+        """The records in lists like the examples': those that the same blocks lead to, and those elsewhere."""
+        alignment, reader = layout.alignment, _anchor_reader(layout)
+        if reader is None:
+            return [page_slots(page, None)[0] for page in _pages_like(alignment, self.lesson.pages)], []
+        if (key := (reader, *alignment.hits.values())) not in self._records:
+            near, far = self._records[key] = [], []
+            paths = {path_of(hit.piece) for hit in alignment.hits.values()}
+            named = Reader(alignment.first.piece.element.tag or "", WHOLE, tuple(sorted(alignment.names)), Cut())
+            for page in self.lesson.pages:
+                lists = {_list_of(element, alignment) for element in page.select(named.selector) if alignment.names}
+                for slot in page_slots(page, reader):
+                    assert slot.anchor is not None
+                    if not alignment.names or _list_of(slot.anchor.piece.element, alignment) in lists:
+                        (near if path_of(slot.anchor.piece) in paths else far).append(slot)
+            del far[MAX_RECORDS:]
+        return self._records[key]
+
+    def _sample(self, layout: Layout, limit: int) -> list[Slot]:
+        every = self.records(layout)
+        return every if len(every) <= limit else [every[n * len(every) // limit] for n in range(limit)]
+
+    def _own_slots(self, layout: Layout, example: int, page: Page) -> list[Slot]:
+        """The records on the page that start with the example's anchor value."""
+        reader = _anchor_reader(layout)
+        if reader is None:
+            return page_slots(page, None)
+        if ("by value", reader) not in page.memo:
+            by_value = page.memo["by value", reader] = {}
+            for slot in page_slots(page, reader):
+                by_value.setdefault(slot.anchor and identity(slot.anchor.value), []).append(slot)
+        own: list[Slot] = page.memo["by value", reader].get(identity(self.examples[example][layout.lead]), [])
+        return own[:10]
+
+    def _columns(self, layout: Layout) -> list[Column]:
+        return [layout.choices[f].column if f in layout.choices else Column((), self.shapes[f]) for f in self.fields]
+
+    def reads(self, layout: Layout, example: int, page: Page) -> Record | None:
+        """The record in which the layout gives back the example."""
+        columns, wanted = self._columns(layout), self.examples[example]
+        for slot in self._own_slots(layout, example, page):
+            record = read_record(slot, columns, layout.anchor)
+            shown = (gives(record[f], wanted[f], borrowed=self.lesson.borrowed) for f in layout.choices if wanted[f])
+            if record[layout.lead] and all(shown):
+                return record
+        return None
+
+    def assessed(self, layout: Layout, verdicts: dict[object, _Verdict] | None = None) -> Layout:
+        """`verdicts` may be shared by layouts that differ only in their anchor."""
+        found, verdicts = {}, {} if verdicts is None else verdicts
+        for example, pages in self.lesson.shown_on.items():
+            home = [layout.alignment.hits[example].piece.page] if example in layout.alignment.hits else []
+            if record := next(filter(None, (self.reads(layout, example, page) for page in [*home, *pages])), None):
+                found[example] = record
+        columns, (near, far) = self._columns(layout), self._near_and_far(layout)
+        rows, anchors = dict[object, float](), dict[object, float]()
+        for weight, group in ((1.0, near), (0.2 / (len(far) + 10), far)):
+            for slot in group:
+                if slot.room not in verdicts:
+                    verdicts[slot.room] = self._judge(layout, slot, columns)
+                row, value, _ = verdicts[slot.room]
+                rows.setdefault(row, weight * value)
+                anchors.setdefault(slot.anchor.value if slot.anchor and value > 0 else slot.room, weight * value)
+        flaws = sum(verdicts[slot.room].flaw for slot in near) / max(len(near), 1)
+        return replace(layout, found=found, rows=sum(rows.values()), anchors=sum(anchors.values()), flaws=flaws)
+
+    def _judge(self, layout: Layout, slot: Slot, columns: Sequence[Column]) -> _Verdict:
+        row = tuple(hits[0].value if hits else "" for hits in read_record(slot, columns, layout.anchor))
+        each = [worth(row[f], self.shapes[f]) for f in layout.choices if row[f]]
+        if len(each) == len(layout.choices):
+            return _Verdict(row, sum(each) / len(each) / 2 + min(each) / 2 - 0.5, 0.6 * (min(each) < ALIKE))
+        if not slot.is_boxed(columns):  # two anchors in one box may have cut a record in two
+            return _Verdict(slot.room, -0.1, 0.6)
+        return _Verdict(row, 0.1 if 2 * len(each) > len(layout.choices) and min(each) >= ALIKE else 0.0, 0.1)
+
+    def pattern(self, layout: Layout) -> Pattern:
+        columns, records, lead = self._columns(layout), list(layout.found.values()), layout.lead
+        scope = set.intersection(*(scope_clues(record[lead][0].piece) for record in records))
+        if reader := _anchor_reader(layout):
+            scope -= set(reader.clues)
+            values = [slot.anchor.value for slot in self._sample(layout, MAX_RECORDS) if slot.anchor]
+            values = [value for value in values if worth(value, self.shapes[lead]) > 0.9]
+            columns[lead] = replace(columns[lead], shape=Shape.of([*values, *(e[lead] for e in self.examples)]))
+        fullest = max(records, key=lambda record: sum(map(bool, record)))
+        firsts = {f: hits[0] for f, hits in enumerate(fullest) if hits}
+        for f, hit in firsts.items():
+            if self.lesson.schema.type_of(f).kind == "quantity":
+                columns[f] = replace(columns[f], unit=heading_unit(hit.piece))
+        choices = layout.choices.values()
+        return Pattern(
+            site=self.lesson.site,
+            fields=self.lesson.schema.fields,
+            columns=tuple(columns),
+            anchor=layout.anchor,
+            lead=lead,
+            order=tuple(sorted(firsts, key=lambda f: firsts[f].spot)),
+            scope=tuple(sorted(scope)),
+            labelled=any(choice.labelled for choice in choices),
+            named=any(c.named for c in choices) and all(c.named or c.column.shape.numeric for c in choices),
+        )
+
+
+def page_slots(page: Page, anchor: Reader | None) -> list[Slot]:
+    found: list[Slot] | None = page.memo.get(("slots", anchor))
+    if found is None:
+        found = page.memo["slots", anchor] = slots(page, anchor)
+    return found
+
+
+def _anchor_reader(layout: Layout) -> Reader | None:
+    return None if layout.anchor is None else layout.choices[layout.anchor].column.readers[0]
+
+
+def _list_of(element: LexborNode, alignment: Alignment) -> int:
+    return list(islice(ancestors(element), alignment.depth + 2))[-1].mem_id
+
+
+def _pages_like(alignment: Alignment, pages: Sequence[Page]) -> list[Page]:
+    """The pages built like the examples'. What a reader finds on others is nothing to its credit."""
+    for page in pages:
+        if "classes" not in page.memo:
+            page.memo["classes"] = frozenset(node.attrs.get("class") for node in page.select("[class]"))
+    shared = frozenset.intersection(*(hit.piece.page.memo["classes"] for hit in alignment.hits.values()))
+    return [page for page in pages if len(shared & page.memo["classes"]) >= 0.7 * len(shared)]
