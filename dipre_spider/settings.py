@@ -13,6 +13,8 @@ DIPRE_DATABASE_URL = os.environ.get("DIPRE_DATABASE_URL")
 DIPRE_DATA_DIR = os.environ.get("DIPRE_DATA_DIR")
 DIPRE_DATABASE_PATIENCE = os.environ.get("DIPRE_DATABASE_PATIENCE", "60")
 DIPRE_MAX_TIMEOUT = os.environ.get("DIPRE_MAX_TIMEOUT", "15")
+DIPRE_CHROMIUM = os.environ.get("DIPRE_CHROMIUM")
+DIPRE_JS_TIMEOUT = os.environ.get("DIPRE_JS_TIMEOUT", "30")
 DIPRE_WORKERS = os.environ.get("DIPRE_WORKERS")
 
 # A short first try, so that slow pages do not hold up fast ones. Retries get up to DIPRE_MAX_TIMEOUT.

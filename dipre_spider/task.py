@@ -1,5 +1,6 @@
 """What a user asks for: a relation's fields and seeds, and the sources to crawl. Stored with the relation."""
 
+import re
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -8,6 +9,8 @@ from dipre_spider.extraction.patterns import Values
 from dipre_spider.extraction.schema import Schema
 
 DAY = 86_400.0
+ANY = "*"  # among domains, forms or sitemaps: whichever there are
+SLOT = re.compile(r"(?:\{|%7B)((?:\w|%[89A-F][0-9A-F])+)(?:\}|%7D)")  # {query} or {field}, as a canonical URL has it
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,27 @@ class Source:
     depth: int | None = None
     delay: float | None = None
     interval: float = DAY
+    queries: tuple[str, ...] = ()
+    query_results: int | None = None
+    query_depth: int = 1
+    query_offsite: bool = False
+    query_encoding: str = "utf-8"
+    max_queries: int = 1000
+    forms: tuple[str, ...] = ()
+    form_values: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    sign_in: str = ""
+    account: str = "DIPRE"
+    sitemap: tuple[str, ...] = ()
+    js: bool = False
+
+    @property
+    def templates(self) -> list[str]:
+        """The start URLs that have slots. They are filled in, and never fetched as they stand."""
+        return list(filter(SLOT.search, self.start_urls))
+
+    @property
+    def asks(self) -> bool:
+        return bool(self.forms or self.templates or self.queries)
 
 
 @dataclass(frozen=True)

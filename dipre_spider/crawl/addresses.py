@@ -6,15 +6,16 @@ from typing import Self
 
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.exceptions import CannotResolveHostError, IgnoreRequest
+from scrapy.exceptions import CannotResolveHostError
 from scrapy.utils.defer import maybe_deferred_to_future
 from twisted.internet.error import DNSLookupError
 
+from dipre_spider.crawl.answers import RefusedError
 from dipre_spider.crawl.proxies import is_proxied
 from dipre_spider.urls import host_of, is_address, site_of
 
 
-class PrivateAddressError(IgnoreRequest):
+class PrivateAddressError(RefusedError):
     pass
 
 

@@ -16,6 +16,10 @@ _CAUSES: list[tuple[type[BaseException], str]] = [
 ]
 
 
+class RefusedError(exceptions.IgnoreRequest):
+    """The request must not be sent. The message says why."""
+
+
 def header(response: Response, name: str) -> str:
     value = response.headers.get(name)
     return value.decode("latin-1").replace("\0", "").strip() if value else ""

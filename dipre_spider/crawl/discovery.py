@@ -11,16 +11,23 @@ from dipre_spider.crawl.links import TRAP, LinkRules
 from dipre_spider.crawl.strategies import Strategy
 from dipre_spider.extraction.documents import digest
 from dipre_spider.store.queue import Link, Outcome
-from dipre_spider.task import Source, Task
+from dipre_spider.task import SLOT, Source, Task
 
 MAX_REPEATS = 200  # deep pages with nothing new on them, before their links are left alone
 _MAX_SEEN = 300_000
 
 
 class Discovery:
-    def __init__(self, task: Task, strategy: Strategy, settings: BaseSettings) -> None:
-        self.strategy, self.readers = strategy, strategy.readers
-        self.rules = {source.name: LinkRules(source, settings.getbool("ROBOTSTXT_OBEY")) for source in task.sources}
+    """`derived` are sources that the user has not named, for pages that need rules of their own."""
+
+    def __init__(self, task: Task, strategy: Strategy, settings: BaseSettings, derived: Iterable[Source] = ()) -> None:
+        self.strategy, self.sources, self.readers = strategy, task.sources, strategy.readers
+        obey_nofollow = settings.getbool("ROBOTSTXT_OBEY")
+        self.rules = {source.name: LinkRules(source, obey_nofollow) for source in (*task.sources, *derived)}
+        if signed_in := frozenset(name for name, rules in self.rules.items() if rules.source.sign_in):
+            from dipre_spider.crawl.reach.sign_out import SpareAccount
+
+            self.readers = (SpareAccount(signed_in), *self.readers)
         self._default = next(iter(self.rules.values()))
         self._depth_limit = settings.getint("DEPTH_LIMIT") or None
         self._start_urls = set(task.start_urls)
@@ -32,10 +39,6 @@ class Discovery:
         """Changes when stored pages may have links that are now to be followed."""
         rules = [(s.name, s.start_urls, s.follow, s.allow, s.deny, s.allowed_domains, s.depth) for s in self.sources]
         return digest(rules, self._depth_limit, self._default.obey_nofollow, self.strategy.identity)
-
-    @property
-    def sources(self) -> list[Source]:
-        return [rules.source for rules in self.rules.values()]
 
     @property
     def limits_depth(self) -> bool:
@@ -61,7 +64,8 @@ class Discovery:
         return "too deep" if self._is_too_deep(rules.source, page.depth) else rules.objection(page.url, any_ending=True)
 
     def start_links(self) -> list[Link]:
-        return [Link(url, source.name, 0, self.strategy.first) for source in self.sources for url in source.start_urls]
+        starts = ((url, source) for source in self.sources for url in source.start_urls if not SLOT.search(url))
+        return [Link(url, source.name, 0, self.strategy.first) for url, source in starts]
 
     def follow(self, page: Any, intake: Intake, outcome: Outcome) -> None:
         source = self.source_of(page)

@@ -10,6 +10,7 @@ from typing import Any
 
 from scrapy.settings import BaseSettings
 
+from dipre_spider.crawl.chores import Chores
 from dipre_spider.crawl.limits import Tally
 from dipre_spider.crawl.robots import Robots, SiteClosedError
 from dipre_spider.crawl.sites import SiteQueue, Visit
@@ -34,7 +35,7 @@ class Hooks:
     delay: Callable[[Visit], float]
 
 
-class Frontier:
+class Frontier(Chores):
     """If `focused`, the best page of all sites goes next; otherwise the sites take turns.
 
     If `by_level`, a site's depth is finished before its next begins, so that depths are exact.
@@ -51,21 +52,18 @@ class Frontier:
         focused: bool,
         by_level: bool,
     ) -> None:
+        super().__init__()
         self.writer, self.run_id, self.tally, self.hooks = writer, run_id, tally, hooks
         self.focused, self.by_level = focused, by_level
         self.sites: dict[int, SiteQueue] = {}
-        self.chores: set[asyncio.Future[Any]] = set()  # work that may still add to the queue
         self.on_finish: list[Callable[[Visit, Outcome], None]] = []  # these may still add to the outcome
-        self.failure: BaseException | None = None
-        self.reason = ""
         self._per_site = settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
         self._at_once = settings.getint("CONCURRENT_REQUESTS") or 10_000
         self._window = _WINDOW // 10 if focused else _WINDOW
         self._released: dict[int, SiteQueue] = {}
         self._awake: dict[int, SiteQueue] = {}
-        self._downloads = self._under_way = self._pauses = 0
+        self._downloads = self._under_way = 0
         self._pumping = False
-        self._attention = asyncio.Event()
 
     async def run(self) -> str:
         """Crawl until nothing is queued or a limit is reached, and return which."""
@@ -121,33 +119,10 @@ class Frontier:
                 site.note_queued(float("-inf"))
             self.wake(site)
 
-    def spawn(self, work: Coroutine[Any, Any, Any] | asyncio.Future[Any]) -> None:
-        """Run a chore. The crawl does not end before it does, and fails with it."""
-        chore = asyncio.ensure_future(work)
-        self.chores.add(chore)
-        chore.add_done_callback(self._chore_done)
-
-    def pause_for(self, work: Coroutine[Any, Any, Any] | asyncio.Future[Any]) -> None:
-        """Run a chore that may change what is best to fetch, and send nothing meanwhile."""
-
-        def go_on(_: object) -> None:
-            self._pauses -= 1
-            for site in self.sites.values():
-                self.wake(site)
-
-        self._pauses += 1
-        self.spawn(chore := asyncio.ensure_future(work))
-        chore.add_done_callback(go_on)
-
-    def _chore_done(self, chore: asyncio.Future[Any]) -> None:
-        self.chores.discard(chore)
-        if not chore.cancelled() and chore.exception():
-            self.fail(chore.exception())
+    def _after_chore(self, *, paused: bool) -> None:
+        for site in self.sites.values() if paused else ():
+            self.wake(site)
         self._call_for_attention_if_idle()
-
-    def fail(self, error: BaseException | None) -> None:
-        self.failure, self.reason = self.failure or error, "failed"
-        self._attention.set()
 
     def _call_for_attention_if_idle(self) -> None:
         if not self._under_way and not self.chores and (self.reason or all(site.idle for site in self.sites.values())):

@@ -18,6 +18,8 @@ from dipre_spider.extraction.probe import Sighting
 from dipre_spider.extraction.reading import read_page
 
 if TYPE_CHECKING:
+    from dipre_spider.crawl.queries.results import Results
+    from dipre_spider.crawl.reach.forms import Form
     from dipre_spider.crawl.strategies.relevance import Anchor
 
 TRAP_DEPTH = 6  # traps run deep; shallower pages are spared the test
@@ -42,6 +44,7 @@ class Fetched(NamedTuple):
     depth: int
     nofollow: bool = False
     patterns: tuple[Pattern, ...] = ()
+    note: bytes | None = None
 
 
 @dataclass
@@ -61,6 +64,8 @@ class Intake:
     # Only readers fill in these.
     relevance: float = 0.0
     anchors: "dict[str, Anchor] | None" = None
+    forms: "list[Form] | None" = None
+    results: "Results | None" = None
 
 
 Found = list[tuple[LexborNode, str, str]]  # each link's element, its URL, and the objection to following it

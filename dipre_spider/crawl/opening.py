@@ -49,12 +49,27 @@ def open_run(connection: Connection, job: Job, relation_id: int, discovery: Disc
 
 def relink(database: Database, relation_id: int, discovery: Discovery, workers: Workers) -> None:
     """Read the stored pages' links under new rules. Asking the sites would only bring 304s."""
-    task = TakeIn(discovery.rules, readers=discovery.readers)
     database.write(priorities.reset, relation_id)
-    for ids in batched(database.read(queue.fetched_ids, relation_id), 200):
+    read_again(database, relation_id, discovery, workers, database.read(queue.fetched_ids, relation_id))
+    database.write(queue.requeue_states, relation_id, SKIPPED)
+    database.write(relations.set_columns, relation_id, rules_digest=discovery.digest)
+
+
+def read_again(
+    database: Database, relation_id: int, discovery: Discovery, workers: Workers, page_ids: list[int]
+) -> None:
+    task = TakeIn(discovery.rules, readers=discovery.readers)
+    for ids in batched(page_ids, 200):
         pages = database.read(queue.with_contents, ids)
         fetched = [
-            Fetched(page.url, unpack(page.body), f"charset={page.encoding}", discovery.source_of(page).name, 0)
+            Fetched(
+                page.url,
+                unpack(page.body),
+                f"charset={page.encoding}",
+                discovery.source_of(page).name,
+                0,
+                note=page.links,
+            )
             for page in pages
         ]
         intakes = (
@@ -66,5 +81,3 @@ def relink(database: Database, relation_id: int, discovery: Discovery, workers: 
                 outcomes.append(Outcome(page.id, 0, {}))
                 discovery.follow(page, intake, outcomes[-1])
         database.write(queue.commit, relation_id, outcomes)
-    database.write(queue.requeue_states, relation_id, SKIPPED)
-    database.write(relations.set_columns, relation_id, rules_digest=discovery.digest)

@@ -11,8 +11,7 @@ from scrapy.http import Response
 from w3lib.url import safe_url_string
 
 from dipre_spider.bootstrap.workers import Failure
-from dipre_spider.crawl.addresses import PrivateAddressError
-from dipre_spider.crawl.answers import describe_error, header, is_too_large, retry_after
+from dipre_spider.crawl.answers import RefusedError, describe_error, header, is_too_large, retry_after
 from dipre_spider.crawl.discovery import Discovery
 from dipre_spider.crawl.frontier import MAX_WAIT, Frontier
 from dipre_spider.crawl.intake import Fetched, Intake
@@ -91,7 +90,7 @@ class Referee:
 
     def failed(self, visit: Visit, error: BaseException) -> None:
         self.frontier.downloaded(visit)
-        if isinstance(error, PrivateAddressError):
+        if isinstance(error, RefusedError):
             self._finish(visit, SKIPPED, str(error))
         elif is_too_large(error):
             self._finish(visit, SKIPPED, "over the size limit (DOWNLOAD_MAXSIZE)")
@@ -132,9 +131,8 @@ class Referee:
             self._finish(visit, SKIPPED, f"not HTML: {content_type[:50]}")
         else:
             nofollow = self.requests.obey_robots and says_nofollow(header(response, "X-Robots-Tag"))
-            fetched = Fetched(
-                page.url, response.body, content_type, self.discovery.source_of(page).name, page.depth, nofollow
-            )
+            source = self.discovery.source_of(page).name
+            fetched = Fetched(page.url, response.body, content_type, source, page.depth, nofollow, note=page.links)
             return PageItem(visit, fetched, content_id, validators)
         return None
 

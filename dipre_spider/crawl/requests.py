@@ -1,6 +1,6 @@
 """Building requests: timeouts that grow with each try, validators, credentials."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from scrapy import Request
@@ -27,6 +27,7 @@ class Requests:
         self.max_timeout = max(settings.getfloat("DIPRE_MAX_TIMEOUT"), self.first_timeout)
         self.retries = settings.getint("RETRY_TIMES") if settings.getbool("RETRY_ENABLED") else 0
         self.obey_robots = settings.getbool("ROBOTSTXT_OBEY")
+        self.known_robots: dict[str, Robots] = {}  # by origin, from errands that came before the site's pages
         self.agent = settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"].partition("/")[0]
 
     def timeout(self, visit: Visit) -> float:
@@ -50,10 +51,19 @@ class Requests:
         request = Request(visit.verbatim or page.url, self.parse, headers=headers, meta=meta, errback=self.failed)
         self.crawler.engine.crawl(request)
 
-    async def get(self, url: str) -> Response:
+    async def get(
+        self,
+        url: str,
+        *,
+        method: str = "GET",
+        body: bytes | None = None,
+        headers: Mapping[str, str] | None = None,
+        meta: Mapping[str, Any] | None = None,
+    ) -> Response:
         """Fetch something that is no page of the crawl, with all the time it may need."""
-        meta = {"download_timeout": self.max_timeout, "autothrottle_dont_adjust_delay": True}
-        return await self.crawler.engine.download_async(Request(url, headers=self._headers(url), meta=meta))
+        meta = {"download_timeout": self.max_timeout, "autothrottle_dont_adjust_delay": True, **(meta or {})}
+        request = Request(url, method=method, body=body, headers={**self._headers(url), **(headers or {})}, meta=meta)
+        return await self.crawler.engine.download_async(request)
 
     async def robots(self, visit: Visit) -> Robots:
         if not self.obey_robots:
@@ -66,4 +76,4 @@ class Requests:
             return response
 
         origin = f"{visit.page.url.partition(':')[0]}://{visit.site.name}"
-        return await fetch_robots(origin, self.agent, timed, self.retries)
+        return self.known_robots.pop(origin, None) or await fetch_robots(origin, self.agent, timed, self.retries)

@@ -8,8 +8,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
+from functools import cached_property
 from threading import Lock, current_thread, main_thread
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
@@ -19,8 +20,9 @@ from dipre_spider.bootstrap.workers import InterruptedWorkError, Workers, usable
 from dipre_spider.crawl.discovery import Discovery
 from dipre_spider.crawl.frontier import Frontier, Hooks
 from dipre_spider.crawl.limits import Tally
-from dipre_spider.crawl.opening import open_run, relink
+from dipre_spider.crawl.opening import open_run, read_again, relink
 from dipre_spider.crawl.provisional import Provisional
+from dipre_spider.crawl.reach.setup import settings_for
 from dipre_spider.crawl.referee import Referee
 from dipre_spider.crawl.requests import Requests
 from dipre_spider.crawl.strategies import strategy_for
@@ -31,6 +33,10 @@ from dipre_spider.sample.server import serve_sample
 from dipre_spider.store import patterns, queue, relations, runs
 from dipre_spider.store.database import Connection, Database
 from dipre_spider.task import Source
+
+if TYPE_CHECKING:
+    from dipre_spider.crawl.queries.discovery import AskingDiscovery
+    from dipre_spider.crawl.reach.errands import Errands
 
 logger = logging.getLogger(__name__)
 
@@ -64,6 +70,7 @@ class Setup:
             self.job = plan_job(arguments, self.database)
             if self.job.is_sample:
                 self.job = self._sample(resources.enter_context(serve_sample()))
+            self.settings = settings_for(self.job.task, settings)
             self.relation = self.database.write(relations.save, self.job.name, self.job.task)
             self.resources = resources.pop_all()
 
@@ -84,9 +91,15 @@ class Session:
         self.changes = Counter[str]()
         self._settling = Lock()
         self.writer = Writer(self.database, self.relation.id)
-        self.discovery = Discovery(task, strategy_for(task), settings)
+        self._asking: AskingDiscovery | None = None
+        if any(source.asks for source in task.sources):
+            from dipre_spider.crawl.queries import discovery
+
+            self._asking = discovery.AskingDiscovery(task, strategy_for(task), settings)
+        self.discovery = self._asking or Discovery(task, strategy_for(task), settings)
+        self._needs_rows = self.discovery.strategy.focused or self._asking is not None
         self.opening = self.database.write(open_run, setup.job, self.relation.id, self.discovery)
-        eager = self.discovery.strategy.focused or any(
+        eager = self._needs_rows or any(
             settings.getfloat(f"CLOSESPIDER_{name}") for name in ("ITEMCOUNT", "PAGECOUNT_NO_ITEM", "TIMEOUT_NO_ITEM")
         )
         teaching = self.database.read(teaching_of, self.relation)
@@ -94,7 +107,7 @@ class Session:
             teaching, self.workers, self.database.read(patterns.trusted, self.relation.id), eager=eager
         )
         self.tally = Tally(settings, self.provisional)
-        requests = Requests(crawler, setup.job.credentials, parse, failed)
+        requests = self._requests = Requests(crawler, setup.job.credentials, parse, failed)
         hooks = Hooks(
             send=requests.send,
             prepare=requests.robots,
@@ -106,11 +119,17 @@ class Session:
         self.frontier = Frontier(
             self.writer, self.opening.run_id, self.tally, settings, hooks, focused=focused, by_level=by_level
         )
-        if focused:  # pages fetched while a pattern is being learned would be chosen blindly
+        if self._needs_rows:  # pages fetched while a pattern is being learned would be chosen blindly
             self.provisional.on_lesson.append(self.frontier.pause_for)
         self.referee: Referee = Referee(
             self.frontier, requests, self.discovery, self.database.read(queue.redirects, self.relation.id)
         )
+
+    @cached_property
+    def errands(self) -> "Errands":
+        from dipre_spider.crawl.reach.errands import Errands
+
+        return Errands(self._requests, self.frontier)
 
     async def crawl(self) -> str:
         """Returns why the crawl ended."""
@@ -120,17 +139,45 @@ class Session:
             if reason == "finished" and self.setup.job.refresh == "due" and self.tally.counts["changed"]:
                 await self.writer.write(queue.requeue_lists, self.relation.id, self.began)
                 reason = await self.frontier.run()
+            while reason == "finished" and self._asking and await self._ask_more(self._asking):
+                reason = await self.frontier.run()
         except Exception as error:  # noqa: BLE001 - reported when the run closes
             self.error, reason = error, "failed"
         return reason
 
     async def _prepare(self) -> None:
-        if self.discovery.strategy.focused and self.opening.mode == "resuming":
+        """What must happen before the first page is asked for."""
+        parts = self.database, self.relation.id, self.discovery, self.workers
+        if self._needs_rows and self.opening.mode == "resuming":
             await self._catch_up()  # a killed run has left pages, but not the patterns that steered it
+        if self._asking:
+            await asyncio.to_thread(read_again, *parts, await self.writer.read(self._asking.recall, self.relation))
         if self.opening.rules_changed:
-            await asyncio.to_thread(relink, self.database, self.relation.id, self.discovery, self.workers)
-            self.frontier.reorder()
+            await asyncio.to_thread(relink, *parts)
+        for source in self.discovery.sources:
+            if source.sitemap:
+                from dipre_spider.crawl.reach.sitemaps import read_sitemaps
+
+                rules, refresh = self.discovery.rules[source.name], self.setup.job.refresh
+                await read_sitemaps(rules, self.errands, self.workers, self.writer, refresh)
         await self.discovery.strategy.start(self.frontier, self.provisional)
+        if self._asking:
+            self._asking.listen(self.frontier, self.provisional)
+            await self._asking.ask_more(self.frontier)
+        self.frontier.reorder()
+
+    async def _ask_more(self, asking: "AskingDiscovery") -> bool:
+        """The queue is empty, but the stored pages may hold rows that were missed on the way, and so new queries."""
+        if await asking.ask_more(self.frontier):
+            return True
+        self.frontier.spawn(self._catch_up())
+        if await self.frontier.run() != "finished":  # it keeps the run alive meanwhile
+            return True
+        blind, asking.blind_pages = sorted(asking.blind_pages), set()
+        await asyncio.to_thread(read_again, self.database, self.relation.id, self.discovery, self.workers, blind)
+        await self.writer.read(asking.feed_table, self.relation)
+        asking.asker.warn_of_unused()
+        return await asking.ask_more(self.frontier) or await self.writer.read(queue.is_unfinished, self.relation.id)
 
     async def _catch_up(self) -> None:
         await asyncio.to_thread(self._learn)

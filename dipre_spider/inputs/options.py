@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from dipre_spider.errors import DipreError
-from dipre_spider.inputs import values
+from dipre_spider.inputs import reach_values, values
 from dipre_spider.inputs.files import as_text, nearest, read_bytes
 from dipre_spider.inputs.start_urls import read_start_urls
 from dipre_spider.option_help import OPTION_HELP
@@ -25,6 +25,18 @@ SOURCE_OPTIONS: dict[str, values.Parser] = {
     "depth": values.count,
     "delay": values.seconds,
     "interval": values.seconds,
+    "queries": reach_values.terms,
+    "query_results": values.positive,
+    "query_depth": values.count,
+    "query_offsite": values.flag,
+    "query_encoding": reach_values.encoding,
+    "max_queries": values.count,
+    "forms": reach_values.forms,
+    "form_values": reach_values.form_values,
+    "sign_in": reach_values.url,
+    "account": reach_values.variable,
+    "sitemap": reach_values.sitemaps,
+    "js": values.flag,
 }
 RELATION_OPTIONS: dict[str, values.Parser] = {
     "relation": values.text,
@@ -80,7 +92,7 @@ def _read_task_file(path: Path) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
         raise DipreError(f"{path}: sources must be tables, each under the heading [[sources]].")
     for table in (data, *tables):  # files are named from where the task file lies
-        for key in table.keys() & {"seeds", "start_urls"}:
+        for key in table.keys() & {"seeds", "start_urls", "queries", "form_values"}:
             if (
                 isinstance(name := table[key], str)
                 and "\n" not in name

@@ -62,6 +62,12 @@ def count(value: Any) -> int:
     return int(value)
 
 
+def positive(value: Any) -> int:
+    if not count(value):
+        raise ValueError("must be at least 1.")
+    return count(value)
+
+
 def seconds(value: Any) -> float:
     found = re.fullmatch(r"(\d+(?:\.\d+)?)\s*([smhdw]?)", str(value).strip().lower())
     if not found:

@@ -28,7 +28,10 @@ class DipreSpider(Spider):
 
     def __init__(self, setup: Setup) -> None:
         super().__init__()
-        self.setup, self.start_urls = setup, setup.job.task.start_urls
+        self.setup = setup
+        # The sites that the user has named may have private addresses.
+        named = (url for s in setup.job.task.sources for url in (*s.start_urls, s.sign_in, *s.sitemap))
+        self.start_urls = [url for url in named if url.startswith("http")]
         self.relation = setup.job.name  # for %(relation)s in a feed's name
         self._reason = "shutdown"
 
@@ -39,6 +42,8 @@ class DipreSpider(Spider):
             crawler.settings.setdict(
                 {"DOWNLOAD_DELAY": 0, "AUTOTHROTTLE_ENABLED": False, "HTTPPROXY_ENABLED": False}, "spider"
             )
+        for name, value in setup.settings.items():  # they hold the user's own, whatever the priority of those
+            crawler.settings.set(name, value, "cmdline")
         spider = super().from_crawler(crawler, setup)
         crawler.signals.connect(spider._end, signals.engine_stopped)
         return spider
