@@ -16,9 +16,8 @@ class Command(crawl.Command):
         super().process_options(args, opts)
         assert self.settings is not None
         if self.settings["LOG_LEVEL"] != "DEBUG":  # Scrapy's account of its own parts would bury ours
-            self.settings.set(
-                "LOG_LEVELS", {"scrapy": "ERROR", "twisted": "ERROR", **self.settings.getdict("LOG_LEVELS")}, "cmdline"
-            )
+            quiet = dict.fromkeys(["scrapy", "twisted", "scrapy-playwright"], "ERROR")
+            self.settings.set("LOG_LEVELS", {**quiet, **self.settings.getdict("LOG_LEVELS")}, "cmdline")
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         if args == ["dipre"]:

@@ -91,13 +91,13 @@ class Session:
         self.changes = Counter[str]()
         self._settling = Lock()
         self.writer = Writer(self.database, self.relation.id)
-        self._asking: AskingDiscovery | None = None
+        self.asking: AskingDiscovery | None = None
         if any(source.asks for source in task.sources):
             from dipre_spider.crawl.queries import discovery
 
-            self._asking = discovery.AskingDiscovery(task, strategy_for(task), settings)
-        self.discovery = self._asking or Discovery(task, strategy_for(task), settings)
-        self._needs_rows = self.discovery.strategy.focused or self._asking is not None
+            self.asking = discovery.AskingDiscovery(task, strategy_for(task), settings)
+        self.discovery = self.asking or Discovery(task, strategy_for(task), settings)
+        self._needs_rows = self.discovery.strategy.focused or self.asking is not None
         self.opening = self.database.write(open_run, setup.job, self.relation.id, self.discovery)
         eager = self._needs_rows or any(
             settings.getfloat(f"CLOSESPIDER_{name}") for name in ("ITEMCOUNT", "PAGECOUNT_NO_ITEM", "TIMEOUT_NO_ITEM")
@@ -139,7 +139,7 @@ class Session:
             if reason == "finished" and self.setup.job.refresh == "due" and self.tally.counts["changed"]:
                 await self.writer.write(queue.requeue_lists, self.relation.id, self.began)
                 reason = await self.frontier.run()
-            while reason == "finished" and self._asking and await self._ask_more(self._asking):
+            while reason == "finished" and self.asking and await self._ask_more(self.asking):
                 reason = await self.frontier.run()
         except Exception as error:  # noqa: BLE001 - reported when the run closes
             self.error, reason = error, "failed"
@@ -150,8 +150,8 @@ class Session:
         parts = self.database, self.relation.id, self.discovery, self.workers
         if self._needs_rows and self.opening.mode == "resuming":
             await self._catch_up()  # a killed run has left pages, but not the patterns that steered it
-        if self._asking:
-            await asyncio.to_thread(read_again, *parts, await self.writer.read(self._asking.recall, self.relation))
+        if self.asking:
+            await asyncio.to_thread(read_again, *parts, await self.writer.read(self.asking.recall, self.relation))
         if self.opening.rules_changed:
             await asyncio.to_thread(relink, *parts)
         for source in self.discovery.sources:
@@ -161,9 +161,9 @@ class Session:
                 rules, refresh = self.discovery.rules[source.name], self.setup.job.refresh
                 await read_sitemaps(rules, self.errands, self.workers, self.writer, refresh)
         await self.discovery.strategy.start(self.frontier, self.provisional)
-        if self._asking:
-            self._asking.listen(self.frontier, self.provisional)
-            await self._asking.ask_more(self.frontier)
+        if self.asking:
+            self.asking.listen(self.frontier, self.provisional)
+            await self.asking.ask_more(self.frontier)
         self.frontier.reorder()
 
     async def _ask_more(self, asking: "AskingDiscovery") -> bool:

@@ -101,6 +101,8 @@ class DipreSpider(Spider):
             self._say(summary.closing(session.database, session.relation.name, self._reason, settled=session.settled))
             if self._reason == "finished":
                 summary.check_start_sites(session.database, session.relation)
+                if session.asking:
+                    session.database.read(session.asking.check_sites, session.relation.id)
         except Exception as error:
             stats.set_value("finish_reason_error", True)
             if not isinstance(error, DipreError | OSError):

@@ -78,6 +78,13 @@ def test_an_encyclopedias_entries_come_with_one_level_of_inner_links(user, serve
     assert sorted(site.paths) == ["/wiki/Rose", "/wiki/Thorn", "/wiki/rose", "/wiki/unknown"]
 
 
+def test_a_site_that_answers_no_query_fails_the_run(user, serve):
+    site = serve({"/robots.txt": "User-agent: *\nDisallow: /s"})
+    done = user.crawl(site.root + "/s?q={query}", seeds=user.seeds(FIELDS, BOOKS[:3]), status=1)
+    assert "blocked by robots.txt" in done.stderr
+    assert site.paths == []
+
+
 def test_values_are_escaped_for_their_place_and_encoding():
     assert fill("http://a.test/{x}?q={x}", {"x": "a/b 书"}, "gbk") == "http://a.test/a%2Fb%20%CA%E9?q=a%2Fb+%CA%E9"
 

@@ -15,10 +15,11 @@ from dipre_spider.crawl.queries.paging import Answer, next_page
 from dipre_spider.crawl.queries.results import ReadResults, Results
 from dipre_spider.crawl.sites import Visit
 from dipre_spider.crawl.strategies import Strategy
+from dipre_spider.errors import DipreError
 from dipre_spider.extraction.documents import digest
 from dipre_spider.extraction.folding import fold
 from dipre_spider.extraction.patterns import Values
-from dipre_spider.store import asked, queue, rows
+from dipre_spider.store import asked, queue, rows, status
 from dipre_spider.store.database import Connection
 from dipre_spider.store.queue import ASKED, Link, Outcome
 from dipre_spider.store.relations import Relation
@@ -68,6 +69,13 @@ class AskingDiscovery(Discovery):
 
     def feed_table(self, connection: Connection, relation: Relation) -> None:
         self.asker.feed(row.values for row in rows.stream(connection, relation, rows.Selection()))
+
+    def check_sites(self, connection: Connection, relation_id: int) -> None:
+        """Raise if all of a site's queries have failed, as for a start site that gave no page."""
+        counts = [row for row in status.page_counts(connection, relation_id) if row.source in self._asking]
+        answered = {row.site for row in counts if row.state not in {queue.FAILED, queue.SKIPPED}}
+        if dead := sorted({row.site for row in counts} - answered):
+            raise DipreError(f"No query to {', '.join(dead[:5])} brought a page.")
 
     def listen(self, frontier: Frontier, provisional: Provisional) -> None:
         self._provisional = provisional

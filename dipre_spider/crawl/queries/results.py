@@ -78,7 +78,7 @@ class ReadResults:
                 is_next = says_next(node, text) or re.findall(r"\d+", text) == [str(note["page"] + 1)]
                 if is_next and objection in {"", NOT_HTML, NOFOLLOW}:  # it is the same query, not a link to vouch for
                     next_page = next_page or url
-            elif not objection and node.tag == "a" and url != page.url and not _in_frame(node):
+            elif not (objection or page.nofollow) and node.tag == "a" and url != page.url and not _in_frame(node):
                 links.append((node, url, text))
         visible = tree.clone()
         visible.strip_tags(["script", "style", "template", "noscript"])

@@ -74,6 +74,7 @@ class Yield(Focused):
         for page in sorted(visited, key=lambda page: page.checked_at):
             note = read_note(page.links)
             self._learn(page.id, Lead.of(page.url, note), note.get("gain", _gain(page.row_count)))
+        self._gains.clear()  # of stored pages that were read again
         await self._load()
         await self._sort()
         provisional.on_rows.append(self._note_rows)
