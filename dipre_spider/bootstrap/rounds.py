@@ -195,6 +195,7 @@ class _Rounds:
             read = list(self.archive.read(Read(tuple(patterns)), site.refs))
             found = [{ref: rows[n] for ref, rows in read if rows[n]} for n in range(len(patterns))]
             results = [self._verify(attempt, *pair, known) for pair in zip(patterns, found, strict=True)]
+            results = [learned for learned in results if not any(_covers(other, learned) for other in results)]
             # The site's first layout is its surest, not the one with most examples: that may be a side list.
             first, *later = sorted(
                 results, key=lambda learned: (-round(learned.pattern.confidence, 1), _is_list(learned))
@@ -244,6 +245,18 @@ class _Rounds:
             learned.pattern = replace(learned.pattern, confidence=min(learned.pattern.confidence, 0.5))
         if len(agreed) >= 2:
             site.take(learned, self.teaching.rejected)
+
+
+def _covers(fuller: Learned, lesser: Learned) -> bool:
+    """Whether a trusted pattern reads all that another does, and more fields besides."""
+    fields = lesser.pattern.shown
+    if fuller.pattern.confidence < THRESHOLD or not set(fields) < set(fuller.pattern.shown):
+        return False
+
+    def parts(rows: Sequence[Row]) -> set[Values]:
+        return {tuple(row.values[f] for f in fields) for row in rows}
+
+    return all(parts(rows) <= parts(fuller.pages.get(ref, [])) for ref, rows in lesser.pages.items())
 
 
 def _is_list(learned: Learned) -> bool:

@@ -8,6 +8,7 @@ from dipre_spider.errors import DipreError
 from dipre_spider.operations import corrections as correcting
 from dipre_spider.operations import managing
 from dipre_spider.operations.advice import show_row
+from dipre_spider.operations.learning import relearn
 from dipre_spider.operations.text import as_table
 from dipre_spider.operations.why import find_rows
 from dipre_spider.store.database import Database
@@ -24,13 +25,13 @@ def _one_row(args: Namespace, database: Database, relation: Relation) -> Stored:
     return found[0]
 
 
-def _report(args: Namespace, result: correcting.Result, done: str = "") -> None:
+def _learn_from(args: Namespace, database: Database, relation: Relation, number: int, done: str = "") -> None:
+    result = {"number": number, **relearn(database, relation, "correction")}
     if args.json:
         say_json(result)
         return
     effect = ", ".join(f"{result[kind]:,} {kind}" for kind in ("added", "changed", "gone") if result.get(kind))
-    done = done or f"Recorded; dipre undo {result['number']} takes it back."
-    say(f"{done} Rows: {effect or 'no change'}.")
+    say(f"{done or f'Recorded; dipre undo {number} takes it back.'} Rows: {effect or 'no change'}.")
 
 
 def _judge(args: Namespace, *, accepted: bool) -> None:
@@ -38,10 +39,10 @@ def _judge(args: Namespace, *, accepted: bool) -> None:
         raise DipreError("Give either a row's values or --pattern ID.")
     with open_relation(args) as (database, relation):
         if args.pattern:
-            _report(args, correcting.judge_pattern(database, relation, args.pattern, accepted=accepted))
+            number = correcting.judge_pattern(database, relation, args.pattern, accepted=accepted)
         else:
-            judge = correcting.accept_row if accepted else correcting.reject_row
-            _report(args, judge(database, relation, _one_row(args, database, relation)))
+            number = correcting.judge_row(database, relation, _one_row(args, database, relation), accepted=accepted)
+        _learn_from(args, database, relation, number)
 
 
 def accept(args: Namespace) -> None:
@@ -54,18 +55,19 @@ def reject(args: Namespace) -> None:
 
 def add(args: Namespace) -> None:
     with open_relation(args) as (database, relation):
-        _report(args, correcting.add_row(database, relation, pairs(args.changes), args.site))
+        _learn_from(args, database, relation, correcting.add_row(database, relation, pairs(args.changes), args.site))
 
 
 def edit(args: Namespace) -> None:
     with open_relation(args) as (database, relation):
-        _report(args, correcting.edit_row(database, relation, _one_row(args, database, relation), pairs(args.changes)))
+        number = correcting.edit_row(database, relation, _one_row(args, database, relation), pairs(args.changes))
+        _learn_from(args, database, relation, number)
 
 
 def undo(args: Namespace) -> None:
     with open_relation(args) as (database, relation):
-        result = correcting.undo(database, relation, args.number)
-    _report(args, result, f"Correction {result['number']} is undone.")
+        number = correcting.undo(database, relation, args.number)
+        _learn_from(args, database, relation, number, f"Correction {number} is undone.")
 
 
 def _list(args: Namespace, items: list[dict[str, object]], nothing: str) -> None:

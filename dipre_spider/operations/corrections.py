@@ -1,4 +1,4 @@
-"""Accept, reject, add and edit. Each is recorded, teaches at once, and can be undone."""
+"""Accept, reject, add, edit and undo. Each gives the correction's number; the next learning takes it in."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -8,7 +8,6 @@ from dipre_spider.extraction.hits import MAX_VALUE_LENGTH
 from dipre_spider.extraction.patterns import Values
 from dipre_spider.inputs.seeds import clean_value
 from dipre_spider.operations.advice import show_row
-from dipre_spider.operations.learning import relearn
 from dipre_spider.operations.patterns import find_pattern
 from dipre_spider.operations.rows import field_of
 from dipre_spider.operations.times import iso
@@ -16,13 +15,6 @@ from dipre_spider.store import corrections, rows
 from dipre_spider.store.database import Database
 from dipre_spider.store.relations import Relation
 from dipre_spider.store.rows import Stored
-
-Result = dict[str, int]  # the correction's "number", and the rows "added", "changed" and "gone" through it
-
-
-def _apply(database: Database, relation: Relation, action: str, **what: Any) -> Result:
-    number = database.write(corrections.record, relation.id, action, **what)
-    return {"number": number, **relearn(database, relation, "correction")}
 
 
 def _site(relation: Relation, site: str | None) -> str:
@@ -33,19 +25,6 @@ def _spellings(database: Database, row: Stored) -> list[Values]:
     """The row as the table has it, and as each page does."""
     proofs = database.read(rows.evidence_of, [row.id])
     return list(dict.fromkeys([row.values, *(tuple(proof.spelling) for proof in proofs if proof.spelling)]))
-
-
-def accept_row(database: Database, relation: Relation, row: Stored) -> Result:
-    return _apply(database, relation, "accept", accepted=[(row.values, _site(relation, row.site))])
-
-
-def reject_row(database: Database, relation: Relation, row: Stored) -> Result:
-    return _apply(database, relation, "reject", rejected=_spellings(database, row))
-
-
-def judge_pattern(database: Database, relation: Relation, short: str, *, accepted: bool) -> Result:
-    fingerprint = database.read(find_pattern, relation, short)
-    return _apply(database, relation, "accept" if accepted else "reject", fingerprint=fingerprint)
 
 
 def _changed(relation: Relation, values: Sequence[str], changes: Mapping[str, str]) -> Values:
@@ -59,27 +38,40 @@ def _changed(relation: Relation, values: Sequence[str], changes: Mapping[str, st
     return tuple(new)
 
 
-def add_row(database: Database, relation: Relation, values: Mapping[str, str], site: str = "") -> Result:
+def judge_row(database: Database, relation: Relation, row: Stored, *, accepted: bool) -> int:
+    if accepted:
+        return database.write(
+            corrections.record, relation.id, "accept", accepted=[(row.values, _site(relation, row.site))]
+        )
+    return database.write(corrections.record, relation.id, "reject", rejected=_spellings(database, row))
+
+
+def judge_pattern(database: Database, relation: Relation, short: str, *, accepted: bool) -> int:
+    fingerprint = database.read(find_pattern, relation, short)
+    return database.write(corrections.record, relation.id, "accept" if accepted else "reject", fingerprint=fingerprint)
+
+
+def add_row(database: Database, relation: Relation, values: Mapping[str, str], site: str) -> int:
     new = _changed(relation, [""] * len(relation.fields), values)
-    return _apply(database, relation, "add", accepted=[(new, _site(relation, site))])
+    return database.write(corrections.record, relation.id, "add", accepted=[(new, _site(relation, site))])
 
 
-def edit_row(database: Database, relation: Relation, row: Stored, changes: Mapping[str, str]) -> Result:
+def edit_row(database: Database, relation: Relation, row: Stored, changes: Mapping[str, str]) -> int:
     """Under a key that stays, the pages' values become conflicts. Otherwise the old row is rejected."""
     new, schema = _changed(relation, row.values, changes), relation.task.schema
     identifying = schema.key or (schema.stable if schema.per_site else ())
     same_row = new == row.values or (identifying and all(new[f] == row.values[f] for f in identifying))
-    rejected = [] if same_row else _spellings(database, row)
-    return _apply(database, relation, "edit", accepted=[(new, _site(relation, row.site))], rejected=rejected)
+    accepted, rejected = [(new, _site(relation, row.site))], [] if same_row else _spellings(database, row)
+    return database.write(corrections.record, relation.id, "edit", accepted=accepted, rejected=rejected)
 
 
-def undo(database: Database, relation: Relation, number: int | None) -> Result:
+def undo(database: Database, relation: Relation, number: int | None) -> int:
     """Take back a correction; with no number, the latest."""
     made = database.read(corrections.history, relation.id)
     number = made[-1]["id"] if number is None and made else number
     if number is None or not database.write(corrections.undo, relation.id, number):
-        raise DipreError("There is no such correction. dipre corrections lists them.")
-    return {"number": number, **relearn(database, relation, "correction")}
+        raise DipreError("There is no such correction, or it is undone already.")
+    return number
 
 
 def history(database: Database, relation: Relation) -> list[dict[str, Any]]:

@@ -44,7 +44,7 @@ def publish_tuples(
 ) -> Counter[str]:
     """Make `entries` the table. Returns the number of rows by status, and of changes by kind."""
     mine = tuples.c.relation_id == relation_id
-    stored = dict(connection.execute(select(tuples.c.id, tuples.c.signature).where(mine)).tuples().all())
+    stored = {row.id: row.signature for row in connection.execute(select(tuples.c.id, tuples.c.signature).where(mine))}
     diff = _Diff(connection, relation_id, run_id, schema, first=not stored)
     for batch in batched(entries, 5000):
         changed = []

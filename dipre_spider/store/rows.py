@@ -86,7 +86,9 @@ def query(relation: Relation, selection: Selection) -> Select[Any]:
         tuples.c.details,
     ]
     found = select(*ours, *values).select_from(tuples.outerjoin(pages, pages.c.id == tuples.c.page_id))
-    found = found.where(tuples.c.relation_id == relation.id, tuples.c.status.in_(selection.statuses))
+    # "+ 0" keeps SQLite off the relation's index, which it would walk from end to end even to find a few ids.
+    owner = tuples.c.relation_id + 0 if selection.ids else tuples.c.relation_id
+    found = found.where(owner == relation.id, tuples.c.status.in_(selection.statuses))
     found = found.where(*map(_holds, selection.conditions))
     test = operator.eq if selection.whole_words else _contains
     found = found.where(*(or_(*(test(value, word) for value in values)) for word in selection.words))
