@@ -17,8 +17,8 @@ from dipre_spider.cli.common import json_text, open_relation, open_store, say, s
 from dipre_spider.corpus import api
 from dipre_spider.errors import DipreError
 from dipre_spider.inputs.files import as_text, read_bytes
-from dipre_spider.operations.outfiles import replacing
 from dipre_spider.operations.text import printable
+from dipre_spider.outfiles import replacing
 from dipre_spider.store import relations
 from dipre_spider.store.corpus import has_pages
 from dipre_spider.store.database import Database

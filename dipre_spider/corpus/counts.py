@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 
 from dipre_spider.corpus.index import Entry, Index
 from dipre_spider.extraction.documents import digest
-from dipre_spider.operations.outfiles import replacing
+from dipre_spider.outfiles import replacing
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from dipre_spider.corpus.index import Index
 from dipre_spider.corpus.selection import Selection
 from dipre_spider.errors import DipreError
 from dipre_spider.extraction.documents import digest, unpack
-from dipre_spider.operations.outfiles import replacing, spreadsheet_safe
+from dipre_spider.outfiles import replacing, spreadsheet_safe
 from dipre_spider.store import queue
 from dipre_spider.store.database import AnyRow, Database, batched
 

@@ -9,7 +9,7 @@ from scrapy import Spider
 from scrapy.exporters import CsvItemExporter
 from scrapy.extensions.feedexport import FeedExporter, FileFeedStorage
 
-from dipre_spider.operations.outfiles import replacing, spreadsheet_safe
+from dipre_spider.outfiles import replacing, spreadsheet_safe
 
 
 class TableFeed(FeedExporter):

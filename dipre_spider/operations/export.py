@@ -13,8 +13,8 @@ from typing import IO, Any
 
 from dipre_spider.errors import DipreError, import_extra
 from dipre_spider.extraction.meanings import Amount, FieldType
-from dipre_spider.operations.outfiles import replacing, spreadsheet_safe
 from dipre_spider.operations.rows import columns, flat
+from dipre_spider.outfiles import replacing, spreadsheet_safe
 from dipre_spider.store import rows
 from dipre_spider.store.database import Database, batched
 from dipre_spider.store.relations import Relation

@@ -1,0 +1,44 @@
+import random
+
+import pytest
+
+from dipre_spider.bootstrap.rounds import Teaching
+from dipre_spider.bootstrap.unstored import LearnFrom
+from dipre_spider.extraction.documents import Document, pack
+from dipre_spider.extraction.schema import Schema
+from tests.support.books import FIELDS, make_books, paged
+from tests.support.web import make_web
+
+
+def learn(pages, seeds):
+    documents = [Document(url, pack(html.encode()), "utf-8") for url, html in pages]
+    return LearnFrom(Teaching(Schema(FIELDS), tuple(seeds)))(documents)
+
+
+def table(learnt):
+    return {row for rows in learnt.rows.values() for row in rows.values()}
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_fifty_sites_with_mirrors_and_look_alikes_do_not_drift(seed):
+    web = make_web(50, seed)
+    rows = table(learn(web.pages.items(), web.seeds))
+    assert len(rows & web.books) >= 0.98 * len(rows)
+    assert len(rows & web.reachable) >= 0.95 * len(web.reachable)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_order_of_pages_and_seeds_does_not_matter(seed):
+    web, rng = make_web(6, seed), random.Random(seed)
+    pages = list(web.pages.items())
+    first = learn(pages, web.seeds)
+    assert len(table(first)) > 50
+    assert learn(rng.sample(pages, len(pages)), rng.sample(web.seeds, 5)) == first
+
+
+def test_one_wrong_seed_among_five_spoils_nothing_and_is_pointed_out(user, serve):
+    books = make_books(30)
+    wrong = (books[20][0], books[4][1])
+    done = user.crawl(serve(paged(books)), seeds=user.seeds(FIELDS, [*books[:4], wrong]))
+    assert user.table() == set(books)
+    assert f"({wrong[0]}, {wrong[1]}) looks wrong" in " ".join((done.stdout + done.stderr).split())
