@@ -1,5 +1,6 @@
 """Reading the small files that users write."""
 
+import os
 from collections.abc import Iterable
 from difflib import get_close_matches
 from pathlib import Path
@@ -9,6 +10,16 @@ import chardet
 from dipre_spider.errors import DipreError
 
 MAX_FILE_BYTES = 20_000_000
+# What spreadsheets and editors save. Among all encodings, a few short rows often look like a rare one.
+_ENCODINGS = (
+    "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be gb18030 big5hkscs cp932 cp949 cp874 "
+    "cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257"
+).split()
+
+
+def user_path(name: str | Path) -> Path:
+    """With ~ expanded. `Path.expanduser` would raise for a name such as "~books.csv"."""
+    return Path(os.path.expanduser(name))  # noqa: PTH111
 
 
 def read_bytes(path: Path, what: str) -> bytes:
@@ -24,7 +35,8 @@ def read_bytes(path: Path, what: str) -> bytes:
 
 def as_text(data: bytes, name: str) -> str:
     try:
-        return data.decode(chardet.detect(data)["encoding"] or "utf-8").lstrip("\ufeff")
+        found = chardet.detect(data, max_bytes=MAX_FILE_BYTES, include_encodings=_ENCODINGS)
+        return data.decode(found["encoding"] or "utf-8").lstrip("\ufeff")
     except UnicodeError:
         raise DipreError(f"{name} is not text in any one encoding. Save it as UTF-8.") from None
 

@@ -10,7 +10,7 @@ from dipre_spider.errors import DipreError
 from dipre_spider.extraction.folding import fold
 from dipre_spider.extraction.meanings import FieldType, infer_type
 from dipre_spider.extraction.schema import Schema
-from dipre_spider.inputs.files import read_bytes
+from dipre_spider.inputs.files import read_bytes, user_path
 from dipre_spider.inputs.options import Options, read_options
 from dipre_spider.inputs.seeds import Seeds, parse_seeds
 from dipre_spider.inputs.start_urls import Credentials, check_start_urls
@@ -91,7 +91,7 @@ def _name_and_seeds(options: Options, database: Database) -> tuple[str, Seeds | 
             None,
             "",
         )
-    path = Path(source or DEFAULT_SEEDS).expanduser()
+    path = user_path(source or DEFAULT_SEEDS)
     return name or path.stem, parse_seeds(read_bytes(path, "seeds file"), str(path)), str(path.resolve())
 
 
@@ -141,7 +141,10 @@ def _sources(options: Options, old: Task, credentials: Credentials) -> tuple[Sou
     sources: list[Source] = []
     for number, (base, change) in enumerate(zip(bases, changes, strict=True), 1):
         source = replace(base, **change)
-        source = replace(source, start_urls=check_start_urls(source.start_urls, credentials))
+        try:
+            source = replace(source, start_urls=check_start_urls(source.start_urls, credentials))
+        except DipreError as error:
+            raise DipreError(f"sources[{number}].start_urls: {error}" if options.sources else str(error)) from None
         if not source.start_urls:
             raise DipreError(f"sources[{number}].start_urls is missing." if options.sources else "start_urls is empty.")
         source = replace(source, name=source.name or site_of(source.start_urls[0]))

@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from dipre_spider.errors import DipreError
@@ -17,7 +18,9 @@ from dipre_spider.store.relations import MAX_NAME_BYTES
 
 MAX_SEEDS = 100_000
 _DELIMITERS = ",;\t|，"
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\u200b\u2060\ufeff]")
+_INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\u2060\ufeff]")
+_MARKDOWN = re.compile(r"^ *(?:```\w*|[ |:]*---[ |:-]*)$", re.M)  # a code fence, or the rule under a header
+_NUMBER_FORMAT = re.compile(r"(?P<sign>[$€£¥])?(?P<groups>#,##)?(?P<whole>0+)(?:\.(?P<places>0+))?(?P<unit>%| ?€)?")
 _OURS = {"_confidence", "_url", "_checked_at", "_site", "_conflicts", "_evidence", "_id", "_status"}
 
 Line = tuple[int, list[str]]
@@ -60,32 +63,56 @@ def clean_value(text: str) -> str:
 def _clean(cells: Sequence[str]) -> list[str]:
     cleaned = list(map(clean_value, cells))
     # Spreadsheets, and our own exports, guard text as ="007" or '=1+1.
-    cleaned = [re.sub(r"""^="(.*)"$|^'(?=[=+@-]|\d+$)""", lambda found: found[1] or "", cell) for cell in cleaned]
+    cleaned = [
+        re.sub(r"""^="(.*)"$|^'(?=[-=+@＝＋－＠]|\d+$)""", lambda found: found[1] or "", cell) for cell in cleaned
+    ]
     while cleaned and not cleaned[-1]:
         cleaned.pop()
     return cleaned
 
 
 def _delimited(text: str, name: str) -> list[Line]:
-    hint = re.match(r"sep=(.)\s*?[\r\n]", text, re.I)
+    text = _MARKDOWN.sub("", re.sub(r"\r\n?", "\n", text.rstrip("\x1a")))
+    if re.match(r'\s*(?:\[\s*)?\{\s*"', text):
+        raise DipreError(f"{name} is JSON. Save it as CSV or .xlsx, with a header that names the fields.")
+    hint = re.match(r"sep=(.)\s*?(?=\n)", text, re.I)
     text = text[hint.end() :] if hint else text
     delimiter = hint[1] if hint else max(_DELIMITERS, key=lambda char: _fit(text[:20_000], char))
     try:
-        return _split(text.rstrip("\x1a"), delimiter, strict=True)
+        lines = _split(text, delimiter)
     except csv.Error as error:
-        if "expected after" in str(error):  # a space after a closing quote
-            return _split(text, delimiter, strict=False)
         raise DipreError(f"{name} cannot be read as CSV: {error}. Is a closing quote missing?") from None
+    _check_typing(lines, text.split("\n"), delimiter, name)
+    return lines
 
 
-def _split(text: str, delimiter: str, *, strict: bool) -> list[Line]:
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True, strict=strict)
-    return [(reader.line_num, cells) for row in reader if (cells := _clean(row))]
+def _split(text: str, delimiter: str) -> list[Line]:
+    """Each row that holds something, with the number of its first line."""
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    lines, number = [], 1
+    for row in reader:
+        if cells := _clean(row):
+            lines.append((number, cells))
+        number = reader.line_num + 1
+    return lines
+
+
+def _check_typing(lines: Sequence[Line], typed: Sequence[str], delimiter: str, name: str) -> None:
+    """Refuse the slips that would fuse rows or cells."""
+    width = 1
+    for (number, cells), (following, _) in pairwise([*lines, (len(typed) + 1, [])]):
+        text = "\n".join(typed[number - 1 : following - 1])
+        if text.count('"') % 2 and re.search(rf'(?:^|{re.escape(delimiter)}) *"(?:[^"\n]|"")*$', typed[number - 1]):
+            raise DipreError(f"{name}, line {number}: a closing quote is missing.")
+        if width > 1 and not {delimiter, '"'} & set(text) and not _is_comment((number, cells)):
+            if other := next((char for char in _DELIMITERS if text.strip().count(char) == width - 1), None):
+                raise DipreError(f"{name}, line {number}: {other!r} parts the cells, but {delimiter!r} does above.")
+        width = max(width, len(cells))
 
 
 def _fit(text: str, delimiter: str) -> tuple[bool, int, int]:
     """The right delimiter splits a line near the top, the header, and as many other lines as possible alike."""
-    widths = [len(cells) for _, cells in _split(text, delimiter, strict=False)]
+    widths = [len(cells) for _, cells in _split(text, delimiter)]
     header = next((n for n, width in enumerate(widths[:6]) if width > 1), None)
     if header is None:
         return False, 0, delimiter == ","
@@ -110,8 +137,9 @@ def _shown(cell: Any) -> str:
     """A cell as the spreadsheet shows it, as far as that is plain: 9.50 keeps its zero, 007 its zeros."""
     value = cell.value
     if isinstance(value, int | float) and not isinstance(value, bool):
-        if found := re.fullmatch(r"(#,##)?(0+)(?:\.(0+))?", cell.number_format or ""):
-            return f"{value:0{len(found[2])}{',' * bool(found[1])}.{len(found[3] or '')}f}"
+        if found := _NUMBER_FORMAT.fullmatch(re.sub(r';.*|_.|["\\]', "", cell.number_format or "")):
+            form = f"0{len(found['whole'])}{',' * bool(found['groups'])}.{len(found['places'] or '')}f"
+            return f"{found['sign'] or ''}{value * (100 if found['unit'] == '%' else 1):{form}}{found['unit'] or ''}"
         return f"{value:.15g}"
     return "" if value is None else str(value).removesuffix(" 00:00:00")
 
@@ -163,7 +191,7 @@ def _check(seeds: Seeds, name: str) -> None:
     for value in (value for row in rows for value in row):
         if len(value) > MAX_VALUE_LENGTH:
             raise DipreError(f"{name}: the value {value[:40]!r}… is over {MAX_VALUE_LENGTH:,} characters.")
-        if re.fullmatch(r"\d[.,]\d+E\+\d\d", value):
+        if re.fullmatch(r"\d[.,]\d+E\+\d\d|\d\.\d{10,}e\+\d\d", value):
             raise DipreError(
                 f"{name}: a spreadsheet has shortened a long number to {value}. Format the column as text."
             )
