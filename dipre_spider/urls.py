@@ -16,8 +16,9 @@ _NOISE = re.compile(
     r"|(?:sid|s|sess|session|sess(?:ion)?_?id)=[\w-]{16,}",
     re.I,
 )
-_PATH_SESSION = re.compile(r";jsessionid=[^/]*|/\(S\(\w+\)\)(?=/)", re.I)
-_ESCAPE = re.compile(r"%([0-9a-fA-F]{2})")
+_PATH_SESSION = re.compile(r";jsessionid=[^/]*|/\(S\(\w+\)\)(?=(?:;jsessionid=[^/]*)?/)", re.I)
+# An escape just after a stray % stays, or the two would make a new one.
+_ESCAPE = re.compile(r"(?<!%)(?<!%[0-9a-fA-F])%([0-9a-fA-F]{2})")
 _UNRESERVED = re.compile(r"[\w.~-]", re.A)
 
 
@@ -54,7 +55,7 @@ def canonical(url: str, encoding: str = "utf-8") -> str | None:
     site = (f"[{host}]" if ":" in host else host) + (
         f":{port}" if port not in {None, _DEFAULT_PORTS[parts.scheme]} else ""
     )
-    path = _without_dots(_ESCAPE.sub(_normal_escape, _PATH_SESSION.sub("", parts.path)))
+    path = _without_dots(_PATH_SESSION.sub("", _ESCAPE.sub(_normal_escape, parts.path)))
     arguments = [
         part for part in _ESCAPE.sub(_normal_escape, parts.query).split("&") if part and not _NOISE.fullmatch(part)
     ]

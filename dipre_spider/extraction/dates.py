@@ -22,7 +22,7 @@ def parse_date(text: str) -> date | None:
     if name := re.search(_MONTH, text, re.I):
         months = [n for n, month in enumerate(_MONTHS, 1) if month.startswith(name[0].lower().rstrip("."))]
         readings = {(numbers[1], month, numbers[0]) for month in months}
-    elif numbers[0] > 99:
+    elif text[:4].isdecimal():
         readings = {(numbers[0], numbers[1], numbers[2])}
     else:
         readings = {(numbers[2], month, day) for month, day in (numbers[:2], numbers[1::-1]) if month <= 12}

@@ -19,7 +19,7 @@ _ASCII = bytes(range(128))
 _LOWER = bytes.maketrans(string.ascii_uppercase.encode(), string.ascii_lowercase.encode())
 _BLANKS = bytes(range(33))
 _PLAIN = dict(zip("‘’‚´′“”„″「」‐‑‒–—−。", '\'\'\'\'\'""""""------.', strict=True))
-_EDGES = re.compile(r"""^(?:(?![-.]\d)[-:|,.;"'])+|(?<![-:|,.;"'])[-:|,.;"']+$""")  # -5 and .5 are not 5
+_EDGES = re.compile(r"""^(?:(?!-?\.?\d)[-:|,.;"'])+|(?<![-:|,.;"'])[-:|,.;"']+$""")  # -5 and .5 are not 5
 
 
 @cache
@@ -40,8 +40,10 @@ class _Folds(dict[int, str]):
             folded = ""
         else:
             folded = _PLAIN.get(char) or "".join(unicodedata.normalize("NFKD", char).casefold().split())
-            if _CJK.match(folded):
-                folded = _simplifier().convert(folded)
+            if folded == char and _CJK.match(char):
+                folded = _simplifier().convert(char)
+            if folded != char:  # it may fold further: ｡ is 。, which is a full stop
+                folded = folded.translate(self)
         self[code] = folded
         return folded
 

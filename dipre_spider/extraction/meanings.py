@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from decimal import Decimal
+from decimal import Decimal, InvalidOperation
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -21,6 +21,7 @@ _AMOUNT = re.compile(
     rf"(?P<bound>[<>≤≥~≈]=?)?\s?(?P<before>{CURRENCY})?\s?(?<![\d.,])(?P<low>{_NUMBER})"
     rf"(?:\s?(?:°[CF]?)?\s?(?:[-–—~～]|to|至)\s?(?P<high>{_NUMBER}))?(?:\s?(?P<after>{CURRENCY}|{UNIT}))?"
 )
+_SMALL_DIGIT = re.compile(r"[\d.,][⁰¹²³⁴-⁹₀-₉①-⑳]")  # NFKC would turn 10³ into 103
 _BOUNDS = {"≤": "<=", "≥": ">=", "≈": "~"}
 
 
@@ -55,8 +56,8 @@ class Amount(NamedTuple):
 
 
 def parse_number(text: str) -> Decimal | None:
-    """None if it is no number, or could be two: "1.234" is plain, but "1,234" in French is not."""
-    sign = "-" if text[0] in "-−–" else ""
+    """A number in the English or the continental spelling. What fits both, as "1,234" does, is read as English."""
+    sign = "-" if text.startswith(("-", "−", "–")) else ""
     text = re.sub(r"[ \u202f']", "", text.lstrip("-−–+"))
     if text.endswith(",-"):
         text = text[:-2].replace(".", "")
@@ -87,7 +88,7 @@ class FieldType:
         """Equal for values that mean exactly the same."""
         meaning = self.meaning(value)
         if isinstance(meaning, Amount):
-            return f"{meaning.bound}{meaning.low.normalize():f}:{meaning.high.normalize():f}{meaning.unit}"
+            return f"{meaning.bound}{_shortest(meaning.low)}:{_shortest(meaning.high)}{meaning.unit}"
         return fold_value(value) if meaning is None else meaning.isoformat()
 
     def magnitude(self, value: str) -> float | None:
@@ -120,9 +121,15 @@ class FieldType:
                 yield found.start() + len(found[0]) - len(found[0].lstrip()), end
 
 
+def _shortest(number: Decimal) -> str:
+    """Without the zeros that end a fraction. `Decimal.normalize` would round a long number."""
+    text = f"{number:f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
 @lru_cache(maxsize=1 << 14)
 def _meaning(kind: FieldType, value: str, heading_unit: str) -> Amount | date | None:
-    text = unicodedata.normalize("NFKC", value).strip()
+    text = unicodedata.normalize("NFKC", _SMALL_DIGIT.sub("^", value)).strip()
     if kind.kind == "date":
         return parse_date(text)
     found = _AMOUNT.match(text)
@@ -130,7 +137,7 @@ def _meaning(kind: FieldType, value: str, heading_unit: str) -> Amount | date | 
     if found is None or not re.fullmatch(r"\s*(?:[(\[].*)?[.;,]?", text[found.end() :]):
         return None
     low, high = parse_number(found["low"]), parse_number(found["high"] or found["low"])
-    if low is None or high is None or high < low or re.match(r"0\d", found["low"]):
+    if low is None or high is None or high < low or re.match(r"\D?0\d", found["low"]):
         return None
     step = Decimal(1).scaleb(min(int(low.as_tuple().exponent), int(high.as_tuple().exponent)))
     amount = Amount(low, high, step, _BOUNDS.get(found["bound"], found["bound"] or ""))
@@ -153,13 +160,16 @@ def _converted(amount: Amount, unit: str, wanted: str) -> Amount | None:
         return amount
     step = amount.step * factor
     last_digit = Decimal(1).scaleb(step.adjusted())
-    low, high = ((end * factor + offset).quantize(last_digit) + 0 for end in (amount.low, amount.high))
+    try:
+        low, high = ((end * factor + offset).quantize(last_digit) + 0 for end in (amount.low, amount.high))
+    except InvalidOperation:  # more digits than any measurement has
+        return None
     return amount._replace(low=low, high=high, step=step)
 
 
 def infer_type(values: Sequence[str], declared: FieldType | None = None) -> FieldType:
     """The type that leaves no doubt, else text. A declared quantity takes its unit from the values."""
-    values = [unicodedata.normalize("NFKC", value) for value in values if value]
+    values = [unicodedata.normalize("NFKC", _SMALL_DIGIT.sub("^", value)) for value in values if value]
     amounts = [_AMOUNT.fullmatch(value) for value in values]
     units = [found["before"] or found["after"] or "" for found in amounts if found]
     if declared is not None:
