@@ -1,9 +1,12 @@
 """Take in pages from a WARC file or a folder of saved HTML."""
 
+import gzip
 import re
 import time
+import zlib
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from io import BufferedReader
 from itertools import tee
 from pathlib import Path
 from typing import Any
@@ -22,6 +25,7 @@ from dipre_spider.store.relations import Relation
 from dipre_spider.urls import canonical
 
 _ENDINGS = {".html", ".htm", ".shtml", ".xhtml"}
+_LOCAL = re.compile(r"file://[^/\s]*/\S+")  # as `_saved_pages` names them, and a corpus export writes them
 _SAVED_FROM = re.compile(rb"<!-- saved from url=\(\d+\)(\S+) -->")
 
 
@@ -41,7 +45,8 @@ def import_pages(
             counts.update(intake.cause if isinstance(intake, Failure) else "stored" for intake in intakes)
             database.write(_store, relation.id, list(zip(batch, intakes, strict=True)))
         if relation is None:
-            raise DipreError(f"There is no HTML page in {', '.join(map(str, paths))}.")
+            causes = "".join(f" {count:,} left out: {cause}." for cause, count in counts.items())
+            raise DipreError(f"There is no HTML page in {', '.join(map(str, paths))}.{causes}")
         relearn(database, relation, "import", workers)
     return relation, counts
 
@@ -71,7 +76,9 @@ def _store(connection: Connection, relation_id: int, pages: Sequence[tuple[Fetch
 
 def _pages_in(path: Path, counts: Counter[str]) -> Iterator[Fetched]:
     try:
-        pages = _saved_pages(path) if path.is_dir() or path.suffix.lower() in _ENDINGS else _archived_pages(path)
+        pages = (
+            _saved_pages(path) if path.is_dir() or path.suffix.lower() in _ENDINGS else _archived_pages(path, counts)
+        )
         for url, body, content_type in pages:
             if len(body) > DOWNLOAD_MAXSIZE:
                 counts["over the size limit"] += 1
@@ -97,20 +104,49 @@ def _saved_pages(path: Path) -> Iterator[tuple[str, bytes, str]]:
             yield (saved and canonical(saved[1].decode("latin-1"))) or local, body, "text/html"
 
 
-def _archived_pages(path: Path) -> Iterator[tuple[str, bytes, str]]:
-    from warcio.archiveiterator import ArchiveIterator
+class _Unpacked:
+    """A file's bytes, through gzip if need be, up to any damage. warcio alone refuses a WARC gzipped as a whole."""
+
+    def __init__(self, file: BufferedReader) -> None:
+        self._file = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
+        self.size, self.damaged = 0, False
+
+    def read(self, size: int) -> bytes:
+        try:
+            data = b"" if self.damaged else self._file.read1(size)
+        except (EOFError, zlib.error, gzip.BadGzipFile):
+            data, self.damaged = b"", True
+        self.size += len(data)
+        return data
+
+
+def _archived_pages(path: Path, counts: Counter[str]) -> Iterator[tuple[str, bytes, str]]:
+    """An archive that breaks off, as that of an interrupted crawl does, gives the pages before the break."""
+    from warcio.archiveiterator import WARCIterator
     from warcio.exceptions import ArchiveLoadFailed
 
     with path.open("rb") as file:
+        records = WARCIterator(source := _Unpacked(file))
         try:
-            for record in ArchiveIterator(file):
-                headers, url = record.http_headers, canonical((record.rec_headers["WARC-Target-URI"] or "").strip("<>"))
-                answered = record.rec_type == "response" and headers and headers.get_statuscode() == "200"
-                content_type = (headers["Content-Type"] or "text/html") if answered else record.content_type or ""
-                if url and (answered or record.rec_type == "resource") and "html" in content_type.lower():
-                    body = record.content_stream().read(DOWNLOAD_MAXSIZE + 1)
-                    if len(body) <= DOWNLOAD_MAXSIZE and record.raw_stream.read(1) == b"" and record.raw_stream.limit:
-                        raise DipreError(f"{path} is cut short in {url}.")
-                    yield url, body, content_type
-        except ArchiveLoadFailed:
-            raise DipreError(f"{path} is no WARC file, HTML page or folder.") from None
+            for record in records:
+                page = _page_in(record)
+                records.read_to_end()
+                if not record.rec_headers["Content-Length"] or record.raw_stream.limit:
+                    source.damaged = True
+                elif page:
+                    yield page
+        except (ArchiveLoadFailed, AttributeError):  # warcio raises the second for a response with no URL
+            if not records.offset:
+                raise DipreError(f"{path} is no WARC file, HTML page or folder.") from None
+        if source.damaged or records.offset < source.size:
+            counts[f"the rest of {path}, which is cut short or damaged"] += 1
+
+
+def _page_in(record: Any) -> tuple[str, bytes, str] | None:
+    headers, target = record.http_headers, (record.rec_headers["WARC-Target-URI"] or "").strip("<>")
+    url = target if _LOCAL.fullmatch(target) else canonical(target)
+    answered = record.rec_type == "response" and headers and headers.get_statuscode() == "200"
+    content_type = (headers["Content-Type"] or "text/html") if answered else record.content_type or ""
+    if url and (answered or record.rec_type == "resource") and "html" in content_type.lower():
+        return url, record.content_stream().read(DOWNLOAD_MAXSIZE + 1), content_type
+    return None
