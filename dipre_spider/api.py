@@ -1,6 +1,7 @@
 """The Python API: learn and apply patterns with no crawl and no database, and read stored tables."""
 
 import json
+import math
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,10 +13,11 @@ from dipre_spider.bootstrap.unstored import LearnFrom
 from dipre_spider.errors import DipreError
 from dipre_spider.extraction.confidence import THRESHOLD, row_confidences
 from dipre_spider.extraction.documents import Document, decode, encoding_of, pack
+from dipre_spider.extraction.folding import row_key
 from dipre_spider.extraction.markup import UnreadablePageError, parse
 from dipre_spider.extraction.meanings import infer_type
 from dipre_spider.extraction.page import Page
-from dipre_spider.extraction.patterns import Pattern
+from dipre_spider.extraction.patterns import Pattern, Values
 from dipre_spider.extraction.reading import read_page
 from dipre_spider.extraction.schema import MAX_FIELDS, Schema
 from dipre_spider.urls import canonical, site_of
@@ -30,6 +32,8 @@ def _checked(url: str, source: str | bytes) -> tuple[str, str, Any]:
     address = canonical(url)
     if address is None:
         raise DipreError(f"{url!r} is no http or https URL.")
+    if not isinstance(source, str | bytes):
+        raise DipreError(f"A page must be HTML, as str or bytes, not {type(source).__name__}.")
     html = source if isinstance(source, str) else decode(source, encoding_of(address, source, ""))
     try:
         return address, html, parse(html)
@@ -72,7 +76,7 @@ class Patterns:
             if data["format"] > FORMAT:
                 raise DipreError("These patterns are from a later release. Upgrade dipre-spider to load them.")
             return cls(tuple(map(Pattern.from_dict, data["patterns"])))
-        except (ValueError, KeyError, TypeError) as error:
+        except (ValueError, LookupError, TypeError, RecursionError) as error:
             raise DipreError(f"This is not what Patterns.to_json writes ({error!r}).") from None
 
     def save(self, path: str | Path) -> None:
@@ -83,14 +87,27 @@ class Patterns:
         return cls.from_json(Path(path).read_bytes())
 
 
-def learn(pages: Mapping[str, str | bytes] | Iterable[str | bytes], seeds: Sequence[Mapping[str, object]]) -> Patterns:
-    """Run DIPRE's rounds over `pages`: HTML by URL, or just the HTML of one site's pages."""
+def _cell(value: object) -> str:
+    """None and NaN, which pandas gives for an empty cell, are no values."""
+    return "" if value is None or (isinstance(value, float) and math.isnan(value)) else " ".join(str(value).split())
+
+
+def _table(seeds: Sequence[Mapping[str, object]]) -> tuple[tuple[str, ...], tuple[Values, ...]]:
+    if not all(isinstance(seed, Mapping) and all(isinstance(name, str) for name in seed) for seed in seeds):
+        raise DipreError('Give the seeds as a list of dicts, such as [{"author": "Jane Austen", "title": "Emma"}, …].')
     fields = tuple(dict.fromkeys(name for seed in seeds for name in seed))
-    if len(seeds) < 2 or not 1 <= len(fields) <= MAX_FIELDS:
-        raise DipreError(f"Give two seeds or more, each a dict of 1 to {MAX_FIELDS} fields.")
-    values = tuple(
-        tuple("" if seed.get(name) is None else str(seed[name]).strip() for name in fields) for seed in seeds
-    )
+    found = {row_key(row): row for seed in seeds if any(row := tuple(_cell(seed.get(name)) for name in fields))}
+    if len(found) < 2 or len(fields) > MAX_FIELDS:
+        raise DipreError(f"Give two different seeds or more, each a dict of 1 to {MAX_FIELDS} fields.")
+    for name, column in zip(fields, zip(*found.values(), strict=True), strict=True):
+        if not any(column):
+            raise DipreError(f"No seed has a value for {name!r}. Fill some in, or leave the field out.")
+    return fields, tuple(found.values())
+
+
+def learn(pages: Mapping[str, str | bytes] | Iterable[str | bytes], seeds: Iterable[Mapping[str, object]]) -> Patterns:
+    """Run DIPRE's rounds over `pages`: HTML by URL, or just the HTML of one site's pages."""
+    fields, values = _table(list(seeds))
     if not isinstance(pages, Mapping):
         pages = {
             f"{_NO_URL}{n}.html": html for n, html in enumerate([pages] if isinstance(pages, str | bytes) else pages)
