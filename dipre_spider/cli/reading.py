@@ -14,7 +14,7 @@ from dipre_spider.operations.advice import show_row
 from dipre_spider.operations.export import TYPED_FORMATS, Export, format_of
 from dipre_spider.operations.patterns import describe_patterns
 from dipre_spider.operations.status import overview
-from dipre_spider.operations.text import as_table
+from dipre_spider.operations.text import as_table, counted
 from dipre_spider.operations.why import explain, find_rows
 from dipre_spider.store import relations
 
@@ -41,7 +41,8 @@ def status(args: Namespace) -> int:
 def _show_status(state: dict[str, Any]) -> None:
     counts = state["rows"]
     say(f"{state['relation']} ({', '.join(state['fields'])}) in {state['store']}")
-    say(f"Rows: {counts['accepted']:,} accepted, {counts['candidate']:,} candidates. Patterns: {state['patterns']:,}.")
+    candidates = counted(counts["candidate"], "candidate")
+    say(f"Rows: {counts['accepted']:,} accepted, {candidates}. Patterns: {state['patterns']:,}.")
     pages = ", ".join(f"{count:,} {name}" for name, count in sorted(state["pages"].items())) or "none"
     say(f"Pages: {pages}. Harvest rate {state['harvest_rate']:.0%}.")
     if state["sources"]:

@@ -150,8 +150,8 @@ def base_url(url: str, tree: LexborHTMLParser) -> str:
 
 def tooltip(element: LexborNode) -> str:
     """The title attribute of an element, of its only child or of its parent."""
-    inner = element.first_child
-    near = [element, inner if inner is not None and inner.is_element_node and not inner.next else None, element.parent]
+    inner = [node for node in element.iter(include_text=True) if node.is_element_node or node.text().strip()]
+    near = [element, inner[0] if len(inner) == 1 else None, element.parent]
     return " ".join(
         next(filter(None, (node.attrs.get("title") for node in near if node and node.is_element_node)), "").split()
     )

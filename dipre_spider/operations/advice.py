@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from dipre_spider.crawl.links import NOFOLLOW, NOT_HTML, OFF_SITE
+from dipre_spider.operations.text import counted
 from dipre_spider.store.relations import Relation
 
 _SHOWN = 3
@@ -22,7 +23,8 @@ def advise(relation: Relation, overview: dict[str, Any], trusted: Sequence[Any])
     little = overview["rows"]["accepted"] <= 2 * len(relation.task.seeds) or any(
         seed["state"] == "unseen" for seed in overview["seeds"]
     )
-    return [*_on_seeds(relation, trusted), *_on_crawl(overview, little=little), *_on_sites(relation, overview, trusted)]
+    on_seeds = _on_seeds(relation, trusted) if overview["pages"].get("fetched") else ()  # no page, no fault of theirs
+    return [*on_seeds, *_on_crawl(overview, little=little), *_on_sites(relation, overview, trusted)]
 
 
 def _on_seeds(relation: Relation, trusted: Sequence[Any]) -> Iterator[str]:
@@ -64,8 +66,7 @@ def _on_crawl(overview: dict[str, Any], *, little: bool) -> Iterator[str]:
     for problem in overview["problems"][: 2 * _SHOWN]:
         what = "failed" if problem["state"] == "failed" else "skipped"
         if what == "failed" or little or not problem["cause"].startswith("not HTML"):
-            pages = "page" if problem["pages"] == 1 else "pages"
-            yield f"{problem['pages']:,} {pages} {what}: {problem['cause']}, such as {problem['example']}"
+            yield f"{counted(problem['pages'], 'page')} {what}: {problem['cause']}, such as {problem['example']}"
 
 
 def _on_sites(relation: Relation, overview: dict[str, Any], trusted: Sequence[Any]) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from dipre_spider.errors import DipreError
 from dipre_spider.inputs.jobs import Job
 from dipre_spider.operations.status import overview
-from dipre_spider.operations.text import as_table
+from dipre_spider.operations.text import as_table, counted
 from dipre_spider.store import queue, relations, rows, status
 from dipre_spider.store.database import Database
 from dipre_spider.store.relations import Relation
@@ -22,8 +22,9 @@ def closing(database: Database, name: str, reason: str = "finished", *, settled:
     stats, pages = state["runs"][0]["stats"] if state["runs"] else {}, state["pages"]
     changes = ", ".join(f"{n:,} {kind}" for kind in ("added", "changed", "gone") if (n := stats.get(f"rows_{kind}")))
     lines = [
-        f"{state['rows']['accepted']:,} rows ({changes or 'no change'}) from {pages.get('fetched', 0):,} pages and "
-        f"{state['patterns']:,} patterns. Harvest rate {state['harvest_rate']:.0%}."
+        f"{counted(state['rows']['accepted'], 'row')} ({changes or 'no change'}) "
+        f"from {counted(pages.get('fetched', 0), 'page')} and {counted(state['patterns'], 'pattern')}. "
+        f"Harvest rate {state['harvest_rate']:.0%}."
     ]
     if first := database.read(rows.fetch, relation, rows.Selection(limit=5)):
         lines += ["", as_table(relation.fields, [row.values for row in first], max(96 // len(relation.fields), 16)), ""]

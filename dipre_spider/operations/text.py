@@ -13,6 +13,10 @@ def printable(text: str, *, escape: bool = False) -> str:
     return _CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}" if escape else "\ufffd", text)
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def as_table(header: Sequence[str], body: Iterable[Iterable[object]], width: int = 48) -> str:
     lines = [[" ".join(str("" if cell is None else cell).split()) for cell in line] for line in (header, *body)]
     widths = [min(max(map(cell_len, column)), width) for column in zip(*lines, strict=True)]

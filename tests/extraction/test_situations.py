@@ -93,6 +93,9 @@ def test_prices_that_repeat_and_span_tags():
 def test_a_value_cut_short_in_the_text_is_taken_whole_from_an_attribute(mark):
     rows = [(a, t, t if len(t) < 15 else t[:12] + mark) for a, t in BOOKS]
     assert extract(each('<li><a title="{1}">{2}</a> <i>{0}</i></li>', rows), BOOKS[1:4]) == set(BOOKS)
+    spaced = [(a, t, shown, "\n" * (t != shown)) for a, t, shown in rows]
+    whole = [(a, t) for a, t, shown in rows if t == shown]
+    assert extract(each('<li><p class=name><a title="{1}">{2}</a>{3}</p><i>{0}</i>', spaced), whole[:3]) == set(BOOKS)
 
 
 @pytest.mark.parametrize("script", ['<script type="application/ld+json">%s</script>', "<script>var d = %s;</script>"])
