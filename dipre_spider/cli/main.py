@@ -1,6 +1,7 @@
 """The command line's grammar. A command's module is loaded only when it runs, so that --help answers at once."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -135,6 +136,8 @@ def _parse(words: Sequence[str]) -> Any:
 def main(words: Sequence[str] | None = None) -> int:
     args = _parse(sys.argv[1:] if words is None else words)
     module, function = args.run
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack the characters of a page
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         status: int | None = getattr(import_module(f"dipre_spider.cli.{module}"), function)(args)
         sys.stdout.flush()

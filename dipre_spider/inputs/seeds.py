@@ -172,7 +172,8 @@ def _check(seeds: Seeds, name: str) -> None:
         digits = sum(map(str.isdigit, field))
         if not field:
             raise DipreError(f"{name}: column {n + 1} has no name in the header.")
-        if digits * 2 > len(field) or "://" in field or len(field.encode()) > MAX_NAME_BYTES:
+        repeated = " " in field and any(row[n] == field for row in rows)
+        if digits * 2 > len(field) or "://" in field or repeated or len(field.encode()) > MAX_NAME_BYTES:
             raise DipreError(
                 f"{name} seems to lack a header: {field[:40]!r} looks like a value. "
                 f"Its first row must name the fields, in {MAX_NAME_BYTES} bytes or less each."

@@ -127,6 +127,7 @@ REFUSALS = {
     "is empty": "\n \n",
     "has 0 different rows": LINES[0],
     "has 1 different row under": "\n".join([LINES[0], LINES[1], LINES[1].upper()]),
+    "seems to lack a header: 'Jane Austen'": "Jane Austen,Emma\nJane Austen,Persuasion\nEmile Zola,Nana\n",
     "seems to lack a header: '1815'": "Emma,1815\nNana,1880\nKim,1901\n",
     "column 1 has no name": ",title,year\nAnn,Emma,1\nBo,Nana,2\n",
     "'Title' is named twice": "title,Title\na,b\nc,d\n",
