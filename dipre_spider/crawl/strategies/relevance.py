@@ -59,7 +59,7 @@ class Anchor(NamedTuple):
 
 @dataclass(frozen=True)
 class Topic:
-    """Weighted terms, and the seeds' most distinctive values."""
+    """Weighted terms, and the seeds' values of their most distinctive field."""
 
     weights: dict[str, float]
     names: tuple[str, ...] = ()
@@ -67,11 +67,13 @@ class Topic:
     @classmethod
     def of(cls, task: Task) -> Self:
         seeds, weights = task.seeds[:_MAX_SEEDS], {}
-        for value in () if task.topic else (value for seed in seeds for value in seed):
-            words = [term for term in terms(value) if not term.isdecimal()]
-            weights.update({term: 1 / sqrt(len(words)) for term in words})  # a long value counts no more than a short
+        columns = sorted(map(set, zip(*seeds, strict=True)), key=lambda values: sum(map(len, values)))
+        for values in () if task.topic else columns:
+            for words in ([term for term in terms(value) if not term.isdecimal()] for value in sorted(values)):
+                # A long value counts no more than a short one, and one that the seeds share says little.
+                weights.update({term: len(values) / len(seeds) / sqrt(len(words)) for term in words})
         weights.update(dict.fromkeys(terms(task.topic or " ".join(task.schema.fields)), 1.0))
-        names = (fold(max(seed, key=len)) for seed in seeds)
+        names = map(fold, sorted(columns[-1])) if columns else ()
         return cls(weights, tuple(name for name in names if len(name.encode()) > 5))
 
     @cached_property

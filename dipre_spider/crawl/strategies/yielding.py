@@ -22,14 +22,15 @@ from dipre_spider.task import Task
 from dipre_spider.urls import site_of
 
 # What a link's score starts from, in the units of Prospects: natural logarithms of a ratio of gains.
-_SHARK, _NAMES_SEED, _SITE_HAS_ROWS = 4.0, 4.0, 2.5
+_SHARK, _NAMES_SEED, _SITE_HAS_ROWS = 6.0, 4.0, 2.5
 _KINDS = {"": 0.0, "page": 1.0, "from rows": 1.0, "page of rows": 4.0}
+_BLIND_TRUST = 0.3  # in what has paid, while no pattern can tell which pages hold rows
 _HAD_ROWS = 10.0  # on a re-crawl
 _BASE = 100.0  # keeps priorities below 0
 
 _MAX_LEADS, _MAX_VISITED = 20_000, 5000  # held in memory; the others wait in the database
 _HEAD = 60  # only so many of the best links need their exact place in the queue
-_EXPLORE_EVERY = 20
+_EXPLORE_EVERY = 40
 _MAX_CREDIT = 3.0  # for all that one page's links bring
 
 
@@ -62,6 +63,7 @@ class Yield(Focused):
         self._visited: dict[int, Lead] = {}
         self._gains: dict[str, float] = {}  # of pages that are being stored, by URL
         self._taught: set[str] = set()
+        self._sighted: set[tuple[str, int]] = set()
         self._collects = not task.seeds  # then there are no rows to go by, only the topic
         self._pages = self._sorted_at = self._explored_at = self._loaded_at = 0
         self._sorting = False
@@ -84,8 +86,10 @@ class Yield(Focused):
         legacy, ranked = legacy_of(page, intake), []
         if self._collects:
             self._gains[page.url] = min(5 * intake.relevance, 2.0) * (intake.relevance > 0.05)
-        elif site_of(page.url) not in self._taught and any(sighting.is_close for sighting in intake.sightings):
-            self._gains.setdefault(page.url, 0.5)  # a known tuple is the first sign of rows
+        elif (site := site_of(page.url)) not in self._taught:  # a known tuple is the first sign of rows
+            if seen := {(site, it.known) for it in intake.sightings if it.is_close} - self._sighted:
+                self._sighted |= seen if len(self._sighted) < _MAX_LEADS else set()
+                self._gains.setdefault(page.url, 1.0)
         pays = bool(self._gains.get(page.url) or page.row_count)
         for url in intake.links:
             anchor = (intake.anchors or {}).get(url, NO_ANCHOR)
@@ -107,7 +111,8 @@ class Yield(Focused):
 
     def _priority(self, lead: Lead) -> float:
         proven = _SITE_HAS_ROWS * (lead.traits.site in self._taught)
-        return -_BASE - lead.prior - proven - self._prospects.score(lead.traits)
+        trust = 1.0 if self._taught or self._collects else _BLIND_TRUST
+        return -_BASE - lead.prior - proven - trust * self._prospects.score(lead.traits)
 
     def _note_rows(self, url: str, rows: list[Values]) -> None:
         site = site_of(url)
