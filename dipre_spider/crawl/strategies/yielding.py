@@ -25,6 +25,7 @@ from dipre_spider.urls import site_of
 _SHARK, _NAMES_SEED, _SITE_HAS_ROWS = 6.0, 4.0, 2.5
 _KINDS = {"": 0.0, "page": 1.0, "from rows": 1.0, "page of rows": 4.0}
 _BLIND_TRUST = 0.3  # in what has paid, while no pattern can tell which pages hold rows
+_NUMBERED = 2.5
 _HAD_ROWS = 10.0  # on a re-crawl
 _BASE = 100.0  # keeps priorities below 0
 
@@ -53,6 +54,11 @@ class Lead:
 
 def _gain(rows: int) -> float:
     return min(log2(1 + rows), 4.0)
+
+
+def _is_numbered(url: str) -> bool:
+    """A list's pages are; the chapters that a manual's "Next" leads to are not."""
+    return any(map(str.isdecimal, url.rstrip("/").rpartition("/")[2]))
 
 
 class Yield(Focused):
@@ -95,7 +101,8 @@ class Yield(Focused):
             anchor = (intake.anchors or {}).get(url, NO_ANCHOR)
             kind = ("page of rows" if pays else "page") if anchor.turns_page else "from rows" * pays
             prior = _SHARK * sqrt(potential(legacy, anchor)) + _KINDS[kind]
-            prior += _NAMES_SEED * (anchor.names_seed and site_of(url) not in self._taught)
+            if site_of(url) not in self._taught:  # the seeds must be found first, and a list shows many names a fetch
+                prior += _NAMES_SEED * anchor.names_seed + _NUMBERED * (kind == "page" and _is_numbered(url))
             if not self.is_best_offer(url, prior) or (number := queue.page_id(page.relation_id, url)) in self._visited:
                 continue
             note = {"legacy": legacy, "prior": round(prior, 3), "parent": page.id, "kind": kind}
