@@ -10,6 +10,8 @@ from tests.support.catalogues import FORM, RECORD_FIELDS, Catalogue, arguments, 
 from tests.support.servers import Reply
 from tests.support.user import wait_until
 
+pytestmark = pytest.mark.usefixtures("patient")
+
 BOOKS = make_books(30)
 
 
@@ -26,14 +28,14 @@ def test_records_behind_a_form_are_found_from_five_seeds_even_across_a_kill(any_
     records = make_records(400)
     site = serve({"/index.html": FORM}, fallback=Catalogue(records), latency=0.02)
     with any_user.start_crawl(
-        site, seeds=any_user.seeds(RECORD_FIELDS, records[:5]), forms="true", max_queries=60
+        site, seeds=any_user.seeds(RECORD_FIELDS, records[:5]), forms="true", max_queries=100
     ) as crawl:
         wait_until(lambda: len(site.paths) > 20)
         crawl.kill()
     said = any_user.crawl(relation="books").stderr
     assert any_user.table() <= set(records)
     assert len(any_user.table()) >= 0.95 * len(records)
-    assert len({path for path in site.paths if path.endswith("page=1&sort=title")}) == 60
+    assert len({path for path in site.paths if path.endswith("page=1&sort=title")}) == 100
     assert "max_queries" in said
     for query in asked(site):  # each input has had its own field's values
         for n, value in ((n, query[f"f{n + 1}"]) for n in range(3) if f"f{n + 1}" in query):

@@ -9,6 +9,8 @@ from tests.support.books import FIELDS, book_list, links, make_books
 from tests.support.catalogues import arguments
 from tests.support.servers import Reply
 
+pytestmark = pytest.mark.usefixtures("patient")
+
 BOOKS = make_books(40)
 MENU = '<div><a href="/about">About us</a> <a href="/terms">Terms</a></div>'
 

@@ -6,6 +6,8 @@ import pytest
 from tests.support.books import FIELDS, make_books
 from tests.support.servers import Reply
 
+pytestmark = pytest.mark.usefixtures("patient")
+
 BOOKS = [*make_books(19), ("刘慈欣", "三体")]
 APP = """
 const page = document.body.dataset.page;

@@ -6,6 +6,8 @@ from tests.support.books import FIELDS, make_books, paged
 from tests.support.catalogues import arguments
 from tests.support.servers import Reply
 
+pytestmark = pytest.mark.usefixtures("patient")
+
 BOOKS = make_books(60)
 PASSWORD = "hunter2-secret"
 

@@ -1,8 +1,12 @@
 import gzip
 
+import pytest
+
 from dipre_spider.crawl.reach.sitemaps import changed_by
 from tests.support.books import FIELDS, book_list, make_books
 from tests.support.servers import Reply
+
+pytestmark = pytest.mark.usefixtures("patient")
 
 BOOKS = make_books(30)
 

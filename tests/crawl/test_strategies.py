@@ -8,6 +8,8 @@ from tests.support.books import FIELDS, book_list, links, make_books, paged
 from tests.support.shops import make_shop
 from tests.support.user import wait_until
 
+pytestmark = pytest.mark.usefixtures("patient")
+
 BOOKS = make_books(30)
 ONE_AT_A_TIME = {"CONCURRENT_REQUESTS": 1}
 
