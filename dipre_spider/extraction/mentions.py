@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import accumulate, islice
 from math import log1p
 from typing import NamedTuple
@@ -37,16 +38,17 @@ class _Index:
         self.texts: list[tuple[int, LexborNode]] = []
         self.attributes: list[tuple[int, LexborNode, str]] = []
         texts, attributes = [], []
+        fold_once, is_unread = cache(fold), cache(_UNREAD.fullmatch)  # blanks, classes and names repeat
         for position, node in enumerate(page.nodes):
             if node.is_text_node:
-                if folded := fold(node.text_content or ""):
+                if folded := fold_once(node.text_content or ""):
                     self.texts.append((position, node))
                     texts.append(folded)
             elif node.is_element_node:
                 for name, value in node.attributes.items():
-                    if value and not _UNREAD.fullmatch(name):
+                    if value and not is_unread(name):
                         self.attributes.append((position, node, name))
-                        attributes.append(fold(value) + "\n")
+                        attributes.append(fold_once(value) + "\n")
         self.text, self.text_ends = "".join(texts), [0, *accumulate(map(len, texts))]
         self.attribute_text, self.attribute_ends = "".join(attributes), [0, *accumulate(map(len, attributes))]
         self._places: dict[str, list[_Place]] = {}
