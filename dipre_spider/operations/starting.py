@@ -17,7 +17,7 @@ from dipre_spider.store.database import Database
 from dipre_spider.store.relations import Relation
 from dipre_spider.task import Source
 
-OPTIONS = "key per_site fields follow allow deny allowed_domains depth delay strategy topic".split()
+OPTIONS = "key per_site fields follow allow deny allowed_domains depth delay js strategy topic".split()
 _NUMBERS = ("depth", "delay")
 
 
@@ -45,6 +45,7 @@ def form_of(relation: Relation) -> dict[str, str]:
         "allowed_domains": ", ".join(source.allowed_domains),
         "depth": "" if source.depth is None else str(source.depth),
         "delay": "" if source.delay is None else f"{source.delay:g}",
+        "js": "true" if source.js else "false",
         "strategy": task.strategy,
         "topic": task.topic,
     }
