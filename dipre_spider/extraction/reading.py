@@ -16,6 +16,9 @@ from dipre_spider.extraction.shapes import ALIKE, is_cut_short, traits
 
 Record = list[list[Hit]]  # each field's values
 
+_PAGER = re.compile(r"(?:\w*page\w*|p[gn]?|start|offset|from|skip)=\d+", re.I)
+_LATER_PAGE = re.compile(r"(?<=0)[-_]0(?=\.|/?$)|/page[-/_]?0(?=/?$)")
+
 
 class Row(NamedTuple):
     """What a pattern read in one record.
@@ -39,7 +42,9 @@ def url_clues(url: str) -> set[Clue]:
     parts = urlsplit(url)
     path = re.sub(r"\d+|(?<=/)[a-zA-Z](?=/)", "0", parts.path)  # numbers and initials vary
     clues = {Clue("url", path[: slash.end()]) for slash in re.finditer("/", path) if slash.start()}
-    return clues | {Clue("url_form", path + "?" + re.sub(r"=[^&]*", "", parts.query))}
+    # A list's later pages have the form of its first.
+    names = [argument.partition("=")[0] for argument in parts.query.split("&") if not _PAGER.fullmatch(argument)]
+    return clues | {Clue("url_form", _LATER_PAGE.sub("", path) + "?" + "&".join(names))}
 
 
 def scope_clues(piece: Piece, *, with_heading: bool = True) -> set[Clue]:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from dipre_spider.errors import DipreError
 from dipre_spider.inputs import reach_values, values
-from dipre_spider.inputs.files import as_text, nearest, read_bytes
+from dipre_spider.inputs.files import as_text, nearest, read_bytes, user_path
 from dipre_spider.inputs.start_urls import read_start_urls
 from dipre_spider.option_help import OPTION_HELP
 
@@ -76,7 +76,7 @@ def read_options(arguments: Mapping[str, Any]) -> Options:
     given = _parsed(arguments, {"task": values.text, **RELATION_OPTIONS, **SOURCE_OPTIONS}, "The argument ")
     sources: list[dict[str, Any]] = []
     if task := given.pop("task", None):
-        top, sources = _read_task_file(Path(task).expanduser())
+        top, sources = _read_task_file(user_path(task))
         sources = [] if "start_urls" in given else [{k: v for k, v in s.items() if k not in given} for s in sources]
         given = {**top, **given}
     relation = {name: value for name, value in given.items() if name in RELATION_OPTIONS}

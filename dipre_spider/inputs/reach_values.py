@@ -3,12 +3,11 @@
 import codecs
 import csv
 import re
-from pathlib import Path
 from typing import Any
 
 from dipre_spider.errors import DipreError
 from dipre_spider.inputs import values
-from dipre_spider.inputs.files import as_text, read_bytes
+from dipre_spider.inputs.files import as_text, read_bytes, user_path
 from dipre_spider.inputs.start_urls import Credentials, check_start_urls, read_start_urls
 from dipre_spider.task import ANY
 
@@ -19,7 +18,7 @@ def _lines(value: Any, what: str) -> list[str] | None:
     """The lines of the file that the value names, if it names one."""
     if not isinstance(value, str) or not _FILE.fullmatch(value.strip()):
         return None
-    return as_text(read_bytes(Path(value.strip()).expanduser(), what), value).splitlines()
+    return as_text(read_bytes(user_path(value.strip()), what), value).splitlines()
 
 
 def _switch(value: Any) -> tuple[str, ...] | None:

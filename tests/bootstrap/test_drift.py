@@ -6,7 +6,7 @@ from dipre_spider.bootstrap.rounds import Teaching
 from dipre_spider.bootstrap.unstored import LearnFrom
 from dipre_spider.extraction.documents import Document, pack
 from dipre_spider.extraction.schema import Schema
-from tests.support.books import FIELDS, make_books, paged
+from tests.support.books import FIELDS, book_table, make_books, paged
 from tests.support.web import make_web
 
 
@@ -42,3 +42,15 @@ def test_one_wrong_seed_among_five_spoils_nothing_and_is_pointed_out(user, serve
     done = user.crawl(serve(paged(books)), seeds=user.seeds(FIELDS, [*books[:4], wrong]))
     assert user.table() == set(books)
     assert f"({wrong[0]}, {wrong[1]}) looks wrong" in " ".join((done.stdout + done.stderr).split())
+
+
+@pytest.mark.parametrize(
+    ("first", "later"),
+    [("/find?q={}", "&page={}"), ("/shelf/{}", "/page/{}"), ("/list_{}", "_{}")],
+)
+def test_seeds_from_first_pages_reach_the_later_ones(first, later):
+    books, pages = make_books(200), {}
+    for n in range(40):
+        url = "http://shop.example" + first.format(n // 10) + later.format(n % 10 + 1) * bool(n % 10)
+        pages[url] = book_table(books[5 * n : 5 * n + 5])
+    assert table(learn(pages.items(), books[::50])) == set(books)

@@ -35,7 +35,7 @@ def test_records_behind_a_form_are_found_from_five_seeds_even_across_a_kill(any_
     said = any_user.crawl(relation="books").stderr
     assert any_user.table() <= set(records)
     assert len(any_user.table()) >= 0.95 * len(records)
-    assert len({path for path in site.paths if path.endswith("page=1&sort=title")}) == 100
+    assert len({path for path in site.paths if path.endswith("sort=title") and "page=" not in path}) == 100
     assert "max_queries" in said
     for query in asked(site):  # each input has had its own field's values
         for n, value in ((n, query[f"f{n + 1}"]) for n in range(3) if f"f{n + 1}" in query):

@@ -8,7 +8,7 @@ from tests.support.books import word
 
 RECORD_FIELDS = ("title", "author", "publisher")
 FORM = """<form action="/find"><input type="hidden" name="db" value="main">
-<input type="hidden" name="page" value="1"><table>
+<table>
 <tr><td>Title</td><td><input name="f1"></td></tr>
 <tr><td><label for="w">Writer:</label></td><td><input id="w" name="f2"></td></tr>
 <tr><td>Publisher</td><td><input name="f3"></td></tr></table>
