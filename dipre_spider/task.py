@@ -45,6 +45,15 @@ class Source:
         return list(filter(SLOT.search, self.start_urls))
 
     @property
+    def queries_name(self) -> str:
+        """The name under which its query pages are kept."""
+        return f"{self.name} (queries)"
+
+    @property
+    def results_name(self) -> str:
+        return f"{self.name} (results)"
+
+    @property
     def asks(self) -> bool:
         return bool(self.forms or self.templates or self.queries)
 

@@ -53,7 +53,7 @@ def _run(run: dict[str, Any]) -> dict[str, Any]:
 def _source(
     connection: Connection, relation: Relation, source: Source, counts: Sequence[Any], trusted: Sequence[Any]
 ) -> dict[str, Any]:
-    own = [row for row in counts if row.source == source.name]
+    own = [row for row in counts if row.source in {source.name, source.queries_name, source.results_name}]
     pages, errors = (sum(row.pages for row in own if row.state == state) for state in (queue.FETCHED, queue.FAILED))
     sites, working = {row.site for row in own}, {row.site for row in trusted if row.row_count}
     stopped = [row for row in trusted if row.site in sites and not row.row_count]

@@ -26,11 +26,6 @@ _MAX_FORMS = 20  # for each source
 _MAX_ROWS = 1_000_000
 
 
-def queries_of(source: Source) -> str:
-    """The name under which a source's query pages are kept."""
-    return f"{source.name} (queries)"
-
-
 class Asker:
     """Each query page's note says what was asked, and so the stored pages are all that it needs to resume."""
 
@@ -105,11 +100,11 @@ class Asker:
 
     def _link(self, source: Source, url: str, key: int, term: str, listed: bool, more: dict[str, Any]) -> Link:
         note = {"key": key, "term": term, "page": 1, "taken": 0, "listed": listed, **more}
-        self.recall(queries_of(source), note)
-        return Link(url, queries_of(source), 0, ASKED, json.dumps(note).encode())
+        self.recall(source.queries_name, note)
+        return Link(url, source.queries_name, 0, ASKED, json.dumps(note).encode())
 
     def _has_budget(self, source: Source) -> bool:
-        if self._spent[queries_of(source)] < source.max_queries:
+        if self._spent[source.queries_name] < source.max_queries:
             return True
         self._say(f"{source.name} has had its {source.max_queries:,} queries. A higher max_queries goes on from there.")
         return False

@@ -10,7 +10,7 @@ from dipre_spider.crawl.discovery import Discovery
 from dipre_spider.crawl.frontier import Frontier
 from dipre_spider.crawl.intake import Intake
 from dipre_spider.crawl.provisional import Provisional
-from dipre_spider.crawl.queries.asker import Asker, queries_of
+from dipre_spider.crawl.queries.asker import Asker
 from dipre_spider.crawl.queries.paging import Answer, next_page
 from dipre_spider.crawl.queries.results import ReadResults, Results
 from dipre_spider.crawl.sites import Visit
@@ -30,18 +30,14 @@ DEFAULT_RESULTS = 100  # for a query URL; a form's results are taken while they 
 _NEXT_PAGE, _RESULT = ASKED - 1, ASKED - 2  # a query is finished before the next begins
 
 
-def _results_of(source: Source) -> str:
-    return f"{source.name} (results)"
-
-
 class AskingDiscovery(Discovery):
     def __init__(self, task: Task, strategy: Strategy, settings: BaseSettings) -> None:
-        self._asking = {queries_of(source): source for source in task.sources if source.asks}
-        self._results = {_results_of(source) for source in self._asking.values()}
+        self._asking = {source.queries_name: source for source in task.sources if source.asks}
+        self._results = {source.results_name for source in self._asking.values()}
         derived = []
         for name, source in self._asking.items():
             wide = replace(source, follow="all", allowed_domains=source.allowed_domains + (ANY,) * source.query_offsite)
-            derived += [replace(wide, name=name), replace(wide, name=_results_of(source), depth=source.query_depth)]
+            derived += [replace(wide, name=name), replace(wide, name=source.results_name, depth=source.query_depth)]
         super().__init__(task, strategy, settings, derived)
         offsite = {name: source.query_offsite for name, source in self._asking.items()}
         self.readers += (ReadResults(offsite, frozenset(source.name for source in task.sources if source.forms)),)
@@ -150,5 +146,5 @@ class AskingDiscovery(Discovery):
         """A result that the source's ordinary crawl would follow becomes part of it; any other has its own depth."""
         has_crawl = len(source.templates) < len(source.start_urls)
         ordinary = {link.url: link for link in self._ordinary_links(source, urls * has_crawl, _RESULT)}
-        wanted = (url for url in urls if not self.rules[_results_of(source)].objection(url))
-        return [ordinary.get(url) or Link(url, _results_of(source), 1, _RESULT) for url in wanted]
+        wanted = (url for url in urls if not self.rules[source.results_name].objection(url))
+        return [ordinary.get(url) or Link(url, source.results_name, 1, _RESULT) for url in wanted]
