@@ -20,6 +20,7 @@ _MAX_SOUGHT = 2000
 _MAX_WITNESSES = 12
 _MAX_KEPT_BYTES = 30_000_000
 _CALM_START = 2.0  # seconds; a crawl that is over by then gains nothing from learning early
+_BUSY_START = 20.0  # the same, for one that keeps this process busy, and which a lesson would slow down
 
 
 @dataclass
@@ -49,7 +50,7 @@ class Provisional:
         self._found: list[Values] = []
         self._sites: dict[str, _Site] = defaultdict(_Site)
         self._kept_bytes = 0
-        self._from = 0 if eager else time.monotonic() + _CALM_START
+        self._eager, self._began, self._cpu_before = eager, time.monotonic(), time.process_time()
         self._first_lesson = 2 if eager else min(max(len(teaching.seeds) - 1, 2), 3)
 
     @property
@@ -94,10 +95,15 @@ class Provisional:
         for listener in self.on_rows if new else ():
             listener(url, new)
 
+    def _is_time(self) -> bool:
+        elapsed = time.monotonic() - self._began
+        busy = time.process_time() - self._cpu_before > 0.3 * elapsed
+        return self._eager or elapsed > (_BUSY_START if busy else _CALM_START)
+
     def _consider(self, name: str) -> None:
         site = self._sites[name]
         enough = len(site.seen) >= max(site.needed * (not site.closer), self._first_lesson)
-        if enough and not site.learning and time.monotonic() >= self._from:
+        if enough and not site.learning and self._is_time():
             site.learning, site.closer, site.needed = True, False, len(site.seen) + len(site.seen) // 2
             lesson = asyncio.create_task(self._learn(name, site))
             self.lessons.add(lesson)

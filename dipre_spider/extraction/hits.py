@@ -228,11 +228,13 @@ def _is_item(node: LexborNode) -> bool:
 
 def _following_items(item: LexborNode, reader: Reader) -> list[LexborNode]:
     items: list[LexborNode] = []
-    node, gap, signature = item.next, "", _signature(item)
+    node, gap = item.next, ""
     while node is not None and len(items) < MAX_VALUES_OF_A_FIELD:
         if node.is_element_node:
-            listed = LIST_SEPARATOR.fullmatch(gap) or not (gap.strip() or reader.positional or not _is_item(item))
-            if _signature(node) == signature and listed:
+            alike = node.tag == item.tag and _signature(node) == _signature(item)
+            if alike and (
+                LIST_SEPARATOR.fullmatch(gap) or not (gap.strip() or reader.positional or not _is_item(item))
+            ):
                 if LIST_SEPARATOR.match(node.text().lstrip()[:1]):
                     break
                 items.append(node)
