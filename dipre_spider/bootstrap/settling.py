@@ -64,11 +64,9 @@ def is_settled(connection: Connection, name: str) -> bool:
     return relations.settled_digest(connection, relation.id) == inputs
 
 
-def settle(database: Database, name: str, run_id: int, workers: Workers, *, afresh: bool = False) -> dict[str, int]:
+def settle(database: Database, name: str, run_id: int, workers: Workers) -> dict[str, int]:
     """Learn and publish, unless nothing has changed. Returns the number of rows added, changed and gone."""
-    if afresh:
-        database.write(pages.forget_others, database.read(relations.get, name).id, ())
-    elif database.read(is_settled, name):
+    if database.read(is_settled, name):
         return {}
     with _without_gc():
         return _Settling(database, name, workers).publish(run_id)

@@ -11,17 +11,15 @@ from dipre_spider.extraction.patterns import Pattern
 from dipre_spider.operations.patterns import describe_patterns
 from dipre_spider.operations.times import iso
 from dipre_spider.store import pages, patterns, rows
+from dipre_spider.store.browsing import STATUSES
 from dipre_spider.store.database import Connection
-from dipre_spider.store.publishing import ACCEPTED, CANDIDATE, GONE, REJECTED
 from dipre_spider.store.relations import Relation
 from dipre_spider.store.rows import Selection, Stored
-
-EVERY_STATUS = (ACCEPTED, CANDIDATE, REJECTED, GONE)
 
 
 def find_rows(connection: Connection, relation: Relation, words: Sequence[str], limit: int = 200) -> list[Stored]:
     """The rows that hold each of the words. If some have them as whole values, only those."""
-    selection = Selection(EVERY_STATUS, words=tuple(" ".join(word.split()) for word in words), limit=limit)
+    selection = Selection(STATUSES, words=tuple(" ".join(word.split()) for word in words), limit=limit)
     found = rows.fetch(connection, relation, selection)
     if len(found) == limit:  # a short value may be part of very many others
         found = rows.fetch(connection, relation, replace(selection, whole_words=True)) or found
@@ -29,7 +27,7 @@ def find_rows(connection: Connection, relation: Relation, words: Sequence[str], 
     found = [row for row in found if wanted <= set(map(fold_value, row.values))] or found
     if not found:
         raise DipreError(f"No row of {relation.name} holds {' and '.join(map(repr, words))}.")
-    return sorted(found, key=lambda row: EVERY_STATUS.index(row.status))
+    return sorted(found, key=lambda row: STATUSES.index(row.status))
 
 
 def explain(connection: Connection, relation: Relation, row: Stored) -> dict[str, Any]:

@@ -65,9 +65,8 @@ def scan_versions(connection: Connection, relation_id: int) -> Columns:
 
 def rows_by_id(connection: Connection, relation: Relation, ids: Sequence[int]) -> list[Stored]:
     """In the order given, less those that are no longer there."""
-    usual = rows.query(relation, Selection())
-    query = _of_relation(relation.id, *usual.selected_columns).select_from(*usual.get_final_froms())
-    found = {row.id: rows.as_stored(row) for row in connection.execute(query.where(tuples.c.id.in_(ids)))}
+    selection = Selection(STATUSES, ids=tuple(ids))
+    found = {row.id: row for row in rows.fetch(connection, relation, selection)} if selection.ids else {}
     return [found[number] for number in ids if number in found]
 
 
