@@ -85,9 +85,10 @@ def merge(readings: Sequence[Reading], schema: Schema, fixed: Values | None) -> 
         if fixed and fixed[f]:
             chosen = fixed[f].split(LIST_JOINER) if any(len(claim.values) > 1 for claim in claims) else [fixed[f]]
             claims = [_Claim(chosen), *(claim for claim in claims if not _Claim(chosen).covers(claim.values, kind))]
-        values.append(LIST_JOINER.join(claims[0].values) if claims else "")
-        if claims and len(claims[0].values) > 1:
-            details["lists"][name] = claims[0].values
+        best = claims[0].values if claims else [""]
+        values.append(LIST_JOINER.join(best) if len(best) > 1 else best[0])  # joining would lose that it is Unclear
+        if len(best) > 1:
+            details["lists"][name] = best
         if len(claims) > 1:
             details["conflicts"][name] = [
                 {"value": LIST_JOINER.join(claim.values), "urls": sorted({r.url for r in claim.readings})[:10]}

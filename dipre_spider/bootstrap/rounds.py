@@ -88,7 +88,7 @@ class Site:
                 if confidence >= THRESHOLD and row.key not in rejected:
                     if learned.pattern.is_complete(row.values):
                         self.read.add(ref.id)
-                    values = learned.pattern.with_units(row.values)
+                    values = learned.pattern.standardised(row.values)
                     self.rows.setdefault(row.key if values is row.values else row_key(values), values)
 
 
@@ -217,7 +217,9 @@ class _Rounds:
 
     def _verify(self, attempt: _Attempt, pattern: Pattern, pages: dict[Ref, list[Row]], known: Known) -> Learned:
         """Run over the whole site, how far does the pattern reach, and how well does it agree with what is known?"""
-        agreement = known.compare(pattern, (row for rows in pages.values() for row in rows))
+        every = [row for rows in pages.values() for row in rows]
+        pattern = known.with_decimal_marks(pattern, every)
+        agreement = known.compare(pattern, every)
         verdict = self.teaching.verdicts.get(pattern.fingerprint)
         if verdict is None:
             by_url = {ref.url: rows for ref, rows in pages.items()}

@@ -230,7 +230,7 @@ def _first_pages(learned: Learned, keys: Collection[str]) -> dict[str, Ref]:
     found: dict[str, Ref] = {}
     for ref in sorted(learned.pages, key=lambda ref: not ref.current) if keys else ():
         for row in learned.pages[ref]:
-            named = learned.pattern.with_units(row.values)
+            named = learned.pattern.standardised(row.values)
             for key in {row.key, row.key if named is row.values else row_key(named)}:
                 if key in keys:
                     found.setdefault(key, ref)

@@ -12,6 +12,7 @@ from dipre_spider.bootstrap.standing import Standing, Version
 from dipre_spider.extraction.confidence import THRESHOLD
 from dipre_spider.extraction.documents import digest
 from dipre_spider.extraction.folding import fold_value, row_key, split_key
+from dipre_spider.extraction.numerals import Unclear
 from dipre_spider.extraction.patterns import Pattern, Values
 from dipre_spider.extraction.shapes import is_cut_short
 from dipre_spider.store.publishing import ACCEPTED, CANDIDATE, REJECTED, Entry, Evidence
@@ -63,7 +64,7 @@ class Table:
         return "\t".join(["key", *(parts[f] for f in identifying), site * bool(schema.per_site)])
 
     def add(self, site: Site, source: str, versions: Mapping[int, Version], standing: Standing) -> None:
-        types = [(f, self.schema.types[f]) for f in self.schema.typed if self.schema.types[f].kind == "quantity"]
+        types = [(f, kind) for f, kind in enumerate(self.schema.types) if kind.has_decimals]
         for learned in site.learned:
             number, alone = pattern_id(self.relation_id, learned.pattern), learned.pattern.anchor is None
             for ref in learned.pages:
@@ -73,8 +74,10 @@ class Table:
                 ):
                     values = row.values
                     for f, kind in types:
-                        converted = kind.in_table_unit(values[f], learned.pattern.columns[f].unit)
-                        values = (*values[:f], converted, *values[f + 1 :])
+                        column = learned.pattern.columns[f]
+                        converted = kind.in_table_unit(kind.clarified(values[f], column.decimal_mark), column.unit)
+                        if converted is not values[f]:
+                            values = (*values[:f], converted, *values[f + 1 :])
                     rejected = row.key in self.teaching.rejected
                     if confidence >= THRESHOLD and not rejected:
                         self.row_counts[ref.id] += 1
@@ -117,6 +120,8 @@ class Table:
         values, details, confidence = best.values, dict[str, Any](), support(readings)
         if identity.startswith("key\t") and (len(readings) > 1 or fixed):
             values, details = merge(readings, self.schema, fixed)
+        if unclear := [self.schema.fields[f] for f in self.schema.typed if isinstance(values[f], Unclear)]:
+            details["unclear"] = unclear
         if fixed:
             details["corrected"], confidence = True, 1.0
         elif self._is_seed(identity, values):

@@ -10,6 +10,7 @@ from math import prod
 from operator import or_
 
 from dipre_spider.extraction.folding import split_key
+from dipre_spider.extraction.numerals import Unclear, is_ambiguous, mark_shown_by
 from dipre_spider.extraction.patterns import Pattern, Values
 from dipre_spider.extraction.reading import Row
 from dipre_spider.extraction.schema import Schema
@@ -100,7 +101,33 @@ class Known:
 
     def _mean_alike(self, f: int, key: str, row: Row, pattern: Pattern) -> bool:
         return f in self._schema.typed and self._schema.types[f].agree(
-            self.tuples[key][f], pattern.with_units(row.values)[f]
+            self.tuples[key][f], pattern.standardised(row.values)[f]
+        )
+
+    def with_decimal_marks(self, pattern: Pattern, rows: Sequence[Row]) -> Pattern:
+        """Settle what "1,234" means on the pattern's site.
+
+        A column's other values tell best. Then come the other columns, the page's language, and last
+        the reading that gives back more known tuples.
+        """
+        fields = [f for f in pattern.shown if self._schema.type_of(f).has_decimals]
+        sample = rows[:: len(rows) // 5000 + 1]
+        overall = mark_shown_by(row.values[f] for row in sample for f in fields)
+        for f in fields:
+            mark = mark_shown_by(row.values[f] for row in sample) or overall or pattern.columns[f].decimal_mark
+            if not mark:
+                doubtful = [row for row in rows if is_ambiguous(row.values[f])]
+                point, comma = (self._confirmed(pattern.with_mark(f, each), f, doubtful) for each in (".", ","))
+                mark = "." if point > comma else "," if comma > point else ""
+            pattern = pattern.with_mark(f, mark)
+        return pattern
+
+    def _confirmed(self, pattern: Pattern, f: int, rows: Sequence[Row]) -> int:
+        by_key = {row.key: row for row in rows}
+        shown = self.compare(pattern, rows).shown_as.items()
+        return sum(
+            not isinstance(self.tuples[key][f], Unclear) and self._mean_alike(f, key, by_key[read], pattern)
+            for key, read in shown
         )
 
     def _is_respelled(self, f: int, read: str, known: str) -> bool:

@@ -13,6 +13,7 @@ from dipre_spider.extraction.clues import path_of
 from dipre_spider.extraction.columns import Choice, choose_column, gives, identity, worth
 from dipre_spider.extraction.cuts import Cut
 from dipre_spider.extraction.hits import Slot, slots
+from dipre_spider.extraction.numerals import mark_of_language
 from dipre_spider.extraction.page import WHOLE, Page, ancestors
 from dipre_spider.extraction.patterns import Column, Pattern, Reader, Values
 from dipre_spider.extraction.proposals import Proposal
@@ -220,8 +221,9 @@ class Workbench:
         fullest = max(records, key=lambda record: sum(map(bool, record)))
         firsts = {f: hits[0] for f, hits in enumerate(fullest) if hits}
         for f, hit in firsts.items():
-            if self.lesson.schema.type_of(f).kind == "quantity":
-                columns[f] = replace(columns[f], unit=heading_unit(hit.piece))
+            if (kind := self.lesson.schema.type_of(f)).has_decimals:
+                unit = heading_unit(hit.piece) if kind.kind == "quantity" else ""
+                columns[f] = replace(columns[f], unit=unit, decimal_mark=mark_of_language(hit.piece.page.language))
         choices = layout.choices.values()
         return Pattern(
             site=self.lesson.site,

@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 
 from dipre_spider.extraction.dates import DATE, parse_date
 from dipre_spider.extraction.folding import Span, fold_value
+from dipre_spider.extraction.numerals import Mark, Unclear, clarified, is_ambiguous, parse_number
 from dipre_spider.extraction.units import CURRENCY, UNIT, conversion, currency_of, is_unit, same_currency
 
 Kind = Literal["text", "number", "money", "date", "quantity", "url"]
@@ -55,20 +56,6 @@ class Amount(NamedTuple):
         return self.bound + (" to " if self.low < 0 else "-").join(numbers)
 
 
-def parse_number(text: str) -> Decimal | None:
-    """A number in the English or the continental spelling. What fits both, as "1,234" does, is read as English."""
-    sign = "-" if text.startswith(("-", "−", "–")) else ""
-    text = re.sub(r"[ \u202f']", "", text.lstrip("-−–+"))
-    if text.endswith(",-"):
-        text = text[:-2].replace(".", "")
-    for group, point in ((",", "."), (".", ",")):
-        whole, _, fraction = text.partition(point)
-        grouped = re.fullmatch(rf"[1-9]\d{{0,2}}(?:\{group}\d{{3}})+", whole)
-        if (grouped or whole.isdecimal()) and (fraction.isdecimal() or point not in text):
-            return Decimal(f"{sign}{whole.replace(group, '')}{'.' * bool(fraction)}{fraction}")
-    return None
-
-
 @dataclass(frozen=True)
 class FieldType:
     """How a field's values are compared. `unit` is a quantity's unit in the table; `regex` must match each value."""
@@ -82,11 +69,23 @@ class FieldType:
 
     def meaning(self, value: str, heading_unit: str = "") -> Amount | date | None:
         """`heading_unit` is the unit of a value that names none."""
-        return None if self.kind in {"text", "url"} or not value else _meaning(self, value, heading_unit)
+        if self.kind in {"text", "url"} or not value or isinstance(value, Unclear):
+            return None
+        return _meaning(self, value, heading_unit)
+
+    @property
+    def has_decimals(self) -> bool:
+        return self.kind in {"number", "money", "quantity"}
+
+    def clarified(self, value: str, mark: Mark) -> str:
+        """A page's value, given its site's decimal mark. Prices keep their spelling, and seldom have three decimals."""
+        if self.kind == "money":
+            return Unclear(value) if mark == "," and is_ambiguous(value) else value
+        return clarified(value, mark) if self.has_decimals else value
 
     def identity(self, value: str) -> str:
-        """Equal for values that mean exactly the same."""
-        meaning = self.meaning(value)
+        """Equal for values that mean exactly the same, or are spelled the same."""
+        meaning = self.meaning(str(value))
         if isinstance(meaning, Amount):
             return f"{meaning.bound}{_shortest(meaning.low)}:{_shortest(meaning.high)}{meaning.unit}"
         return fold_value(value) if meaning is None else meaning.isoformat()

@@ -91,6 +91,10 @@ class Page:
     def base_url(self) -> str:
         return base_url(self.url, self.tree)
 
+    @property
+    def language(self) -> str:
+        return (self.tree.root and self.tree.root.attrs.get("lang")) or ""
+
     def absolute(self, link: str) -> str:
         try:
             return urljoin(self.base_url, link)

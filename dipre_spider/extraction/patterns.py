@@ -1,7 +1,7 @@
 """What is learned about a site, as frozen values that can be saved as JSON."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -11,6 +11,7 @@ from dipre_spider.extraction.clues import POSITION_KINDS, SELECTOR_KINDS, Clue, 
 from dipre_spider.extraction.cuts import Cut
 from dipre_spider.extraction.frozen import frozen
 from dipre_spider.extraction.markup import JSON_TAG
+from dipre_spider.extraction.numerals import Mark, clarified
 from dipre_spider.extraction.page import Unit
 from dipre_spider.extraction.shapes import Shape
 
@@ -60,6 +61,7 @@ class Column:
     readers: tuple[Reader, ...]
     shape: Shape
     unit: str = ""  # of values that name none: it stands in their heading
+    decimal_mark: Mark = "."  # matters only to a typed field
 
 
 @dataclass(frozen=True)
@@ -100,15 +102,21 @@ class Pattern:
         return tuple(field for field, column in enumerate(self.columns) if column.readers)
 
     @cached_property
-    def _has_units(self) -> bool:
-        return any(column.unit for column in self.columns)
+    def _is_standard(self) -> bool:
+        return all(not column.unit and column.decimal_mark == "." for column in self.columns)
 
-    def with_units(self, values: Values) -> Values:
-        """The values as another site must be asked for them: with their headings' units."""
-        if not self._has_units:
+    def standardised(self, values: Values) -> Values:
+        """The values as another site must be asked for them: with their headings' units and a decimal point."""
+        if self._is_standard:
             return values
-        pairs = zip(values, self.columns, strict=True)
-        return tuple(f"{value} {c.unit}" if c.unit and value[-1:].isdigit() else value for value, c in pairs)
+        return tuple(
+            clarified(f"{value} {c.unit}" if c.unit and value[-1:].isdigit() else value, c.decimal_mark)
+            for value, c in zip(values, self.columns, strict=True)
+        )
+
+    def with_mark(self, field: int, mark: Mark) -> "Pattern":
+        column = replace(self.columns[field], decimal_mark=mark)
+        return replace(self, columns=(*self.columns[:field], column, *self.columns[field + 1 :]))
 
     def is_complete(self, values: Values) -> bool:
         return len(values) - values.count("") == len(self.shown)
@@ -124,7 +132,8 @@ class Pattern:
     def from_dict(cls, data: dict[str, Any]) -> "Pattern":
         data = frozen(data)
         columns = tuple(
-            Column(tuple(map(_reader, c["readers"])), Shape(**c["shape"]), c["unit"]) for c in data["columns"]
+            Column(**{**c, "readers": tuple(map(_reader, c["readers"])), "shape": Shape(**c["shape"])})
+            for c in data["columns"]
         )
         clues = {name: tuple(Clue(*clue) for clue in data[name]) for name in ("scope", "binding")}
         return cls(**{**data, **clues, "columns": columns})

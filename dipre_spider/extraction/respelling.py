@@ -50,13 +50,12 @@ def _scored(anchor: Hit, field: int, value: str, schema: Schema) -> Iterator[tup
     kind, name = schema.type_of(field), wording(schema.fields[field])
     known = kind.meaning(value)
     for hit in _nearby(anchor, kind):
-        meaning = kind.meaning(hit.value, heading_unit(hit.piece) if kind.kind == "quantity" else "")
+        unit = heading_unit(hit.piece) if kind.kind == "quantity" else ""
+        meaning = kind.meaning(hit.value, unit)
         doubt = reach(anchor, hit) + log1p(abs(hit.piece.position - anchor.piece.position)) / 4 - len(hit.value) / 100
         if field not in schema.per_site:
-            same = (
-                meaning.agrees(known) if isinstance(meaning, Amount) and isinstance(known, Amount) else meaning == known
-            )
-            if same and known is not None:
+            readings = meaning, kind.meaning(kind.clarified(hit.value, ","), unit)  # the mark is settled later
+            if known is not None and any(_agree(reading, known) for reading in readings):
                 yield doubt, hit.value
         elif hit.piece is not anchor.piece or hit.start >= anchor.end or hit.end <= anchor.start:
             label = measure(hit.piece, "column") or wording(hit.piece.text[: hit.start]) or measure(hit.piece, "label")
@@ -68,6 +67,10 @@ def _scored(anchor: Hit, field: int, value: str, schema: Schema) -> Iterator[tup
                 yield doubt - 3, hit.value
             elif (meaning is not None and not bare) or (named and (meaning is not None or kind.kind == "text")):
                 yield doubt - 1.5 * named + 5 * bool(other) + 0.5 * (hit.spot < anchor.spot), hit.value
+
+
+def _agree(first: object, second: object) -> bool:
+    return first.agrees(second) if isinstance(first, Amount) and isinstance(second, Amount) else first == second
 
 
 def _nearby(anchor: Hit, kind: FieldType) -> Iterator[Hit]:

@@ -6,7 +6,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from dipre_spider.extraction.dates import parse_date
-from dipre_spider.extraction.meanings import FieldType, infer_type, parse_number
+from dipre_spider.extraction.meanings import FieldType, infer_type
+from dipre_spider.extraction.numerals import Unclear, clarified, mark_shown_by, parse_number
 from dipre_spider.extraction.units import conversion
 
 NUMBER, MONEY, DATE = FieldType("number"), FieldType("money"), FieldType("date")
@@ -50,6 +51,16 @@ def test_a_number_reads_alike_in_each_convention(number, marks):
     text = f"{number:,f}".translate(str.maketrans(",.", marks))
     assert parse_number(text) == number
     assert MONEY.meaning(f"{text} €").low == number
+
+
+@given(st.integers(0, 10**7), st.integers(0, 4), st.sampled_from([",.", ".,"]))
+def test_a_number_reads_rightly_or_not_at_all(digits, places, marks):
+    number = Decimal(digits).scaleb(-places)
+    text = f"{number:,f}".translate(str.maketrans(",.", marks))
+    assert parse_number(clarified(text, marks[1])) == number
+    assert mark_shown_by([text]) in {marks[1], ""}
+    unhelped = clarified(text, "")
+    assert NUMBER.magnitude(unhelped) == (None if isinstance(unhelped, Unclear) else float(number))
 
 
 @given(st.integers(1, 999), st.integers(0, 999))
