@@ -22,6 +22,8 @@ _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*://|(?:https?|mailto):", re.I)
 _HOST = re.compile(r"(?:[^/]*@)?(?:\[[\da-f:.]+\]|localhost|[\w-]+(?:\.[\w-]+)+\.?|[\w-]+(?=:\d))(?:[:/?#]|$)", re.I)
 # A space in a password cuts the URL short, so what follows a colon and is no port is hidden too.
 _PASSWORD = re.compile(r"^((?:\w+://)?).*(?=@)|^(\w+://[^/:\[]*:)(?!\d*(?:/|$)).*", re.S)
+# A password that starts with digits and a slash reads as a port and a path.
+_PORT_OR_PASSWORD = re.compile(r"\w+://(?P<name>[^/?#@:\[]+):\d*[/?#](?P<between>.*)@(?P<rest>.*)", re.S)
 _REMARK = re.compile(r"(?:^|\s)#.*|^\s*(?:```.*|[-*•]\s|\d+[.)]\s)|[\u200b\ufeff\x1a]")
 _NEXT_URL = re.compile(r"[\s,;，]+(?=[\"'<]?https?://)", re.I)
 _WRAPPING = "\"'<>,; "
@@ -76,12 +78,23 @@ def check_start_urls(urls: Iterable[str], credentials: Credentials) -> tuple[str
         if url is None or not _is_url(given):
             hint = " In a password, write / ? # as %2F %3F %23." * bool(re.search(r":(?!//)[^@]*[/?#].*@", given))
             raise DipreError(f"{shown!r} is no http or https URL, and no file of start URLs.{hint}")
+        if _may_hold_password(text):
+            raise DipreError(
+                f"{shown!r} has an @ after its host. In a password, write / ? # as %2F %3F %23; elsewhere, @ as %40."
+            )
         if len(url) > MAX_URL_LENGTH:
             raise DipreError(f"The start URL {shown!r}… is over {MAX_URL_LENGTH:,} characters.")
         if (parts := urlsplit(text)).username:
             credentials[site_of(url)] = unquote(parts.username or ""), unquote(parts.password or "")
         checked.append(url)
     return tuple(dict.fromkeys(checked))
+
+
+def _may_hold_password(url: str) -> bool:
+    found = _PORT_OR_PASSWORD.fullmatch(url)
+    if not found or found["name"].lower() == "localhost" or is_address(found["name"]):
+        return False
+    return "." not in found["name"] or (bool(_HOST.match(found["rest"])) and "=" not in found["between"])
 
 
 def _usual_scheme(text: str) -> str:

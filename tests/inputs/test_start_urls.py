@@ -24,6 +24,9 @@ def read(text, credentials=None):
         ("[::1]:8000", "http://[::1]:8000/"),
         ("bücher.example/书", "https://xn--bcher-kva.example/%E4%B9%A6"),
         ("example.com/?next=http://example.org/", "https://example.com/?next=http://example.org/"),
+        ("localhost:8000/ann@example.com", "http://localhost:8000/ann@example.com"),
+        ("example.com:8080/@ann", "http://example.com:8080/@ann"),
+        ("example.com:8080/?to=ann@example.org", "http://example.com:8080/?to=ann@example.org"),
         ("http:/example.com", "http://example.com/"),
         ("<https://example.com/>", "https://example.com/"),
         ('"https://example.com/"', "https://example.com/"),
@@ -110,4 +113,13 @@ def test_a_password_leaves_the_url(scheme):
 def test_a_refusal_does_not_show_the_password(start):
     with pytest.raises(DipreError, match="is no http") as refusal:
         read(f"{start}@example.com/")
+    assert "s3cret" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    "typed", ["http://u:12/s3cret@host", "u:12?s3cret@example.com", "http://ann.lee:/s3cret@example.com/a"]
+)
+def test_a_password_is_not_taken_for_a_port_and_a_path(typed):
+    with pytest.raises(DipreError, match="In a password, write") as refusal:
+        read(typed)
     assert "s3cret" not in str(refusal.value)
