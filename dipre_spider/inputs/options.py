@@ -96,9 +96,9 @@ def _read_task_file(path: Path) -> tuple[dict[str, Any], list[dict[str, Any]]]:
             if (
                 isinstance(name := table[key], str)
                 and "\n" not in name
-                and (key == "seeds" or (path.parent / name[:200]).is_file())
+                and (key == "seeds" or (path.parent / user_path(name[:200])).is_file())
             ):
-                table[key] = str(path.parent / name)
+                table[key] = str(path.parent / user_path(name))
     top = _parsed(data, {**RELATION_OPTIONS, **SOURCE_OPTIONS, "sources": list}, f"{path}: ")
     parsers = {"name": values.text, **SOURCE_OPTIONS}
     sources = [_parsed(table, parsers, f"{path}: sources[{n}].") for n, table in enumerate(tables, 1)]

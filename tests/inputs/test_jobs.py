@@ -104,6 +104,12 @@ def test_a_mistyped_command_or_flag_gets_the_nearest(words, nearest, capsys):
     assert f"Did you mean {nearest}?" in capsys.readouterr().err
 
 
+def test_a_task_file_may_name_a_file_in_the_home_folder(database, user, monkeypatch):
+    monkeypatch.setenv("HOME", str(user.folder))
+    Path("task.toml").write_text(f'seeds = "~/books.csv"\n{SOURCE}')
+    assert len(plan_job({"task": "task.toml"}, database).task.seeds) == 2
+
+
 def test_a_task_file_saved_by_notepad_names_files_beside_it(database):
     Path("tasks").mkdir()
     Path("books.csv").rename("tasks/books.csv")
