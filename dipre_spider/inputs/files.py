@@ -12,9 +12,10 @@ from dipre_spider.errors import DipreError
 MAX_FILE_BYTES = 20_000_000
 # What spreadsheets and editors save. Among all encodings, a few short rows often look like a rare one.
 _ENCODINGS = (
-    "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be gb18030 big5hkscs cp932 cp949 cp874 "
+    "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be gb18030 big5hkscs cp932 cp949 cp874 "
     "cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257"
 ).split()
+_LEAST_CONFIDENCE = 0.012  # below it, chardet takes a few accented names for Big5 as readily as for cp1252
 
 
 def user_path(name: str | Path) -> Path:
@@ -34,8 +35,10 @@ def read_bytes(path: Path, what: str) -> bytes:
 
 
 def as_text(data: bytes, name: str) -> str:
+    found = chardet.detect(data, max_bytes=MAX_FILE_BYTES, include_encodings=_ENCODINGS)
+    if found["confidence"] < _LEAST_CONFIDENCE:
+        raise DipreError(f"{name} has so few words that it does not show its encoding. Save it as UTF-8.")
     try:
-        found = chardet.detect(data, max_bytes=MAX_FILE_BYTES, include_encodings=_ENCODINGS)
         return data.decode(found["encoding"] or "utf-8").lstrip("\ufeff")
     except UnicodeError:
         raise DipreError(f"{name} is not text in any one encoding. Save it as UTF-8.") from None

@@ -21,6 +21,11 @@ _DELIMITERS = ",;\t|，"
 _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\u2060\ufeff]")
 _MARKDOWN = re.compile(r"^ *(?:```\w*|[ |:]*---[ |:-]*)$", re.M)  # a code fence, or the rule under a header
 _NUMBER_FORMAT = re.compile(r"(?P<sign>[$€£¥])?(?P<groups>#,##)?(?P<whole>0+)(?:\.(?P<places>0+))?(?P<unit>%| ?€)?")
+_GUTTER = re.compile(r"(?<=\S)[ \xa0\u3000]{2,}(?=\S)")
+_USUAL_HEADERS = set(
+    "address author book brand city code company country email id isbn item keyword model name person product "
+    "term title url value word 名称 名字 姓名 标题 书名 作者 商品 产品 公司 城市 关键词".split()
+)
 _OURS = {"_confidence", "_url", "_checked_at", "_site", "_conflicts", "_evidence", "_id", "_status"}
 
 Line = tuple[int, list[str]]
@@ -38,7 +43,7 @@ def parse_seeds(data: bytes, name: str) -> Seeds:
     lines = _sheet(data, name) if data.startswith(b"PK\x03\x04") else _delimited(as_text(data, name), name)
     if not lines:
         raise DipreError(f"{name} is empty. It needs a header that names the fields, and two rows or more.")
-    (_, header), *body = _without_margins(lines)
+    (_, header), *body = _without_margins(lines, name)
     for number, cells in body:
         if any(cells[len(header) :]):
             raise DipreError(
@@ -79,6 +84,8 @@ def _delimited(text: str, name: str) -> list[Line]:
     text = text[hint.end() :] if hint else text
     delimiter = hint[1] if hint else max(_DELIMITERS, key=lambda char: _fit(text[:20_000], char))
     try:
+        if not hint and _is_aligned(text[:20_000], delimiter):
+            return _split_aligned(text, name)
         lines = _split(text, delimiter)
     except csv.Error as error:
         raise DipreError(f"{name} cannot be read as CSV: {error}. Is a closing quote missing?") from None
@@ -94,6 +101,29 @@ def _split(text: str, delimiter: str) -> list[Line]:
         if cells := _clean(row):
             lines.append((number, cells))
         number = reader.line_num + 1
+    return lines
+
+
+def _is_aligned(text: str, delimiter: str) -> bool:
+    """Whether runs of spaces part the cells better than the delimiter. Doubled spaces in a few values do not."""
+    if "\t" in text or not _GUTTER.search(text):
+        return False
+    fit = _fit(_GUTTER.sub("\t", text), "\t")
+    from_the_top = bool(_GUTTER.search(text.lstrip().partition("\n")[0]))
+    padded = fit[1] > 2 and any(len(gutter) > 2 for gutter in _GUTTER.findall(text))
+    return fit > _fit(text, delimiter) and (from_the_top or padded)
+
+
+def _split_aligned(text: str, name: str) -> list[Line]:
+    """Spaces do not show which cell of a short row is the empty one, so such a row is refused."""
+    lines, width = _split(_GUTTER.sub("\t", text), "\t"), 1
+    for number, cells in (line for line in lines if not _is_comment(line)):
+        if 1 < width != len(cells):
+            raise DipreError(
+                f"{name}, line {number}: {len(cells)} cell{'s' * (len(cells) > 1)} under a header of {width}, "
+                "in columns aligned with spaces. Part the cells with commas or tabs."
+            )
+        width = len(cells)
     return lines
 
 
@@ -144,7 +174,7 @@ def _shown(cell: Any) -> str:
     return "" if value is None else str(value).removesuffix(" 00:00:00")
 
 
-def _without_margins(lines: list[Line]) -> list[Line]:
+def _without_margins(lines: list[Line], name: str) -> list[Line]:
     """Drop titles and comments above the header, and comments below it."""
     filled = [sum(map(bool, cells)) for _, cells in lines]
     usual = max(Counter(filled).items(), key=lambda item: (item[1] * (item[0] > 1), item[0]))[0]
@@ -153,7 +183,25 @@ def _without_margins(lines: list[Line]) -> list[Line]:
     start = next((n for n, count in enumerate(filled[:10]) if count >= min(usual, 2) and not _is_comment(lines[n])), 0)
     if start + 1 < len(lines) and filled[start] < usual - 1 and filled[start + 1] == usual:
         start += 1
+    if max(filled) == 1:
+        start += _lone_header(lines[start:], name)
     return [line for line in lines[start:] if not (_is_comment(line) and len(line[1]) == 1 < usual)]
+
+
+def _lone_header(lines: Sequence[Line], name: str) -> int:
+    """Which line heads a single column. There a title is as wide as the header, so only its wording tells."""
+    top = [cells[-1] for _, cells in lines[:-2][:4]]
+    gaps = [n for n, (line, following) in enumerate(pairwise(lines)) if following[0] > line[0] + 1]
+    for n in (0, 1, *(gap + 1 for gap in gaps[:1])):
+        one_word = re.fullmatch(r"\w+", " ".join(top[:n]), re.A)  # as Category over Book
+        if n < len(top) and fold(top[n]) in _USUAL_HEADERS and not one_word:
+            return n
+    if gaps == [0] and len(top) > 1 and len(lines[0][1]) == 1:
+        raise DipreError(
+            f"{name}, line {lines[0][0]}: {top[0][:40]!r} may be a title or the header. "
+            "Remove the title, or else the empty line below it."
+        )
+    return 0
 
 
 def _is_comment(line: Line) -> bool:

@@ -58,6 +58,10 @@ SPELLINGS = {
     "code fence": f"```csv\n{CLEAN}```\n",
     "Markdown": "".join("| {} | {} |\n".format(*row) for row in (FIELDS, (":---", "---"), *ROWS)),
     "colour codes": CLEAN.replace("Ann Lee", "\x1b[1;32mAnn Lee\x1b[0m"),
+    "aligned": "".join("{:10}{}\n".format(*row) for row in (FIELDS, *ROWS)),
+    "aligned under a title": "My books, sorted\n\n"
+    + "".join("  {:>10}  {:>15}\n".format(*row) for row in (FIELDS, ("------", "-----"), *ROWS)),
+    "aligned, with commas": "".join("{:10}{}\n".format(a + ",", t) for a, t in (FIELDS, *ROWS)),
     "xlsx": workbook([["My books"], [], FIELDS, *ROWS, [], ROWS[0]]),
 }
 
@@ -99,8 +103,19 @@ def test_commas_and_quotes_in_values():
     assert read('item,size\nDisc,12"\n"Tape, ""blue""",7\n').rows == (("Disc", '12"'), ('Tape, "blue"', "7"))
 
 
-def test_one_field_is_enough():
-    assert read("title\nEmma\nNana\n") == (("title",), (("Emma",), ("Nana",)))
+@pytest.mark.parametrize("top", ["title\n", "title\n\n", "My books\ntitle\n", 'Books\nMay 2024\n""\ntitle\n'])
+def test_one_field_is_enough(top):
+    rows = (("Jane Eyre",), ("Little Women",), ("Moby Dick",))
+    assert read(top + "Jane  Eyre\nLittle  Women\nMoby  Dick\n") == (("title",), rows)
+
+
+def test_a_value_that_is_a_usual_header_stays_a_value():
+    assert read("Category\nBook\nFilm\nGame\n").fields == ("Category",)
+
+
+def test_aligned_values_may_hold_commas():
+    table = "author    title\nLee, Ann  Salt\nChen, Bo  Maps\n"
+    assert read(table) == (FIELDS, (("Lee, Ann", "Salt"), ("Chen, Bo", "Maps")))
 
 
 def test_text_that_a_spreadsheet_guarded_keeps_its_zeros():
@@ -139,6 +154,9 @@ REFUSALS = {
     "line 5: '，' parts the cells, but ','": CLEAN + "曹雪芹，红楼梦\n",
     "shortened a long number to 9.78014E+12": "title,isbn\nEmma,9.78014E+12\nNana,1\n",
     "shortened a long number": workbook([["title", "code"], ["Emma", 12345678901234567], ["Nana", 1]]),
+    "line 1: 'Seen in May' may be a title or the header": "Seen in May\n\nbird\nWren\nRobin\n",
+    "line 3: 1 cell under a header of 2, in columns aligned": "author   title\nAnn      Salt\n         Maps\n",
+    "does not show its encoding": "a,b\r\nÉmile,1\r\nNúñez,2\r\n".encode("cp1252"),
     "is JSON": '[{"a": "x", "b": "y"},\n{"a": "z", "b": "w"},\n{"a": "u", "b": "v"}]',
     "old .xls format": b"\xd0\xcf\x11\xe0" + bytes(100),
     "cannot be read as an .xlsx": SPELLINGS["xlsx"][:500],
