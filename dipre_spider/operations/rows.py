@@ -69,6 +69,10 @@ def select(
     """A selection from what a user types. A `sort` that starts with - is descending."""
     if min_confidence is not None and not 0 <= min_confidence <= 1:
         raise DipreError("A confidence lies between 0 and 1.")
+    if limit is not None and not 0 <= limit < 2**63:
+        raise DipreError("A limit is a number of rows, 0 or more.")
+    if sort == "-":
+        raise DipreError("Say which field to sort by.")
     key = sort.removeprefix("-")
     return Selection(
         statuses=(ACCEPTED, CANDIDATE) if candidates or min_confidence is not None else (ACCEPTED,),

@@ -1,6 +1,7 @@
 """Times, as they are shown and as users give them."""
 
 import time
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import lru_cache
 
@@ -19,12 +20,10 @@ def _iso(moment: int) -> str:
 
 def parse_moment(text: str) -> float:
     """An ISO date or time, which is UTC unless it says otherwise; or an age such as 2d."""
-    try:
+    with suppress(ValueError):
         moment = datetime.fromisoformat(text)
         return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-    except ValueError:
-        pass
-    try:
-        return time.time() - seconds(text)
-    except ValueError:
-        raise DipreError(f"{text!r} is no time. Give a date such as 2027-01-31, or an age such as 6h or 2d.") from None
+    if not text.strip().isdecimal():  # a year is no age in seconds
+        with suppress(ValueError):
+            return time.time() - seconds(text)
+    raise DipreError(f"{text!r} is no time. Give a date such as 2027-01-31, or an age such as 6h or 2d.")

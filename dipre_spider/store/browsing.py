@@ -45,7 +45,7 @@ def scan_sorted(connection: Connection, relation_id: int, field: int) -> Columns
 
 
 def scan_matching(connection: Connection, relation: Relation, condition: Condition) -> Columns:
-    query = rows.query(relation, Selection(STATUSES, (condition,)))
+    query = rows.query(connection, relation, Selection(STATUSES, (condition,)))
     return _columns(connection, query.with_only_columns(tuples.c.id).order_by(None))
 
 

@@ -1,8 +1,10 @@
 """Reading the published table: rows, their evidence, and their changes."""
 
 import operator
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Select, exists, func, literal, or_, select
@@ -14,6 +16,7 @@ from dipre_spider.store.relations import Relation
 from dipre_spider.store.tables import NUMBERS, VALUES, changes, evidence, pages, patterns, runs, tuples, versions
 
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq}
+_LARGE = 20_000  # rows
 _CHECKED_AT = func.coalesce(tuples.c.held_since, pages.c.checked_at)
 
 
@@ -42,6 +45,12 @@ class Selection:
     descending: bool = False
     limit: int | None = None
 
+    @property
+    def reads_all(self) -> bool:
+        """Whether every row may have to be looked at, to find a few or to find the first."""
+        narrowed = self.conditions or self.words or self.site or self.since is not None
+        return bool(narrowed) or self.sort is not None
+
 
 class Stored(NamedTuple):
     id: int
@@ -54,17 +63,27 @@ class Stored(NamedTuple):
     details: dict[str, Any]
 
 
-def _contains(column: Any, text: str) -> ColumnElement[bool]:
-    found: ColumnElement[bool] = column.icontains(text, autoescape=True)
-    return found
+def is_large(relation: Relation) -> bool:
+    """By the count that was published with it."""
+    return bool(sum(relation.report.get("rows", {}).values()) > _LARGE)
 
 
-def _holds(condition: Condition) -> ColumnElement[bool]:
+def _contains(column: ColumnElement[str], text: str, *, sqlite: bool) -> ColumnElement[bool]:
+    if not sqlite:
+        return column.icontains(text, autoescape=True)
+    # SQLite's LIKE ignores the case of ASCII alone. Other letters pass as any character, and a regex checks the rest.
+    exact = re.sub("[%_/]", r"/\g<0>", text)
+    loose = "".join("_" if not char.isascii() and char.lower() != char.upper() else char for char in exact)
+    found = column.like(f"%{loose}%", escape="/")
+    return found if loose == exact else found & column.regexp_match(f"(?i){re.escape(text)}")
+
+
+def _holds(condition: Condition, *, sqlite: bool) -> ColumnElement[bool]:
     value = func.coalesce(VALUES[condition.field], "")
     if condition.test == "~":
-        return _contains(value, condition.text)
+        return _contains(value, condition.text, sqlite=sqlite)
     if condition.test == "!=":
-        return ~func.coalesce(_holds(condition._replace(test="=")), False)
+        return ~func.coalesce(_holds(condition._replace(test="="), sqlite=sqlite), False)
     compare = _COMPARISONS[condition.test]
     found: ColumnElement[bool] = (
         compare(value, condition.text)
@@ -74,8 +93,8 @@ def _holds(condition: Condition) -> ColumnElement[bool]:
     return found
 
 
-def query(relation: Relation, selection: Selection) -> Select[Any]:
-    values = VALUES[: len(relation.fields)]
+def query(connection: Connection, relation: Relation, selection: Selection) -> Select[Any]:
+    values, sqlite = VALUES[: len(relation.fields)], connection.dialect.name == "sqlite"
     ours = [
         tuples.c.id,
         tuples.c.status,
@@ -86,11 +105,15 @@ def query(relation: Relation, selection: Selection) -> Select[Any]:
         tuples.c.details,
     ]
     found = select(*ours, *values).select_from(tuples.outerjoin(pages, pages.c.id == tuples.c.page_id))
-    # "+ 0" keeps SQLite off the relation's index, which it would walk from end to end even to find a few ids.
-    owner = tuples.c.relation_id + 0 if selection.ids else tuples.c.relation_id
-    found = found.where(owner == relation.id, tuples.c.status.in_(selection.statuses))
-    found = found.where(*map(_holds, selection.conditions))
-    test = operator.eq if selection.whole_words else _contains
+    owner: ColumnElement[int] = tuples.c.relation_id
+    status: ColumnElement[str] = tuples.c.status
+    if selection.ids or (sqlite and selection.reads_all and is_large(relation)):
+        # Expressions keep SQLite off the relation's index. It would walk that even to find a few ids, and since
+        # ids are hashes, each step is a seek: ten times as slow as reading the table from end to end.
+        owner, status = owner + 0, status + ""
+    found = found.where(owner == relation.id, status.in_(selection.statuses))
+    found = found.where(*(_holds(condition, sqlite=sqlite) for condition in selection.conditions))
+    test: Callable[[Any, str], Any] = operator.eq if selection.whole_words else partial(_contains, sqlite=sqlite)
     found = found.where(*(or_(*(test(value, word) for value in values)) for word in selection.words))
     if selection.ids:
         found = found.where(tuples.c.id.in_(selection.ids))
@@ -128,11 +151,12 @@ def as_stored(row: AnyRow) -> Stored:
 
 
 def stream(connection: Connection, relation: Relation, selection: Selection) -> Iterator[Stored]:
-    yield from map(as_stored, connection.execute(query(relation, selection).execution_options(yield_per=2000)))
+    found = query(connection, relation, selection).execution_options(yield_per=2000)
+    yield from map(as_stored, connection.execute(found))
 
 
 def fetch(connection: Connection, relation: Relation, selection: Selection) -> list[Stored]:
-    return list(map(as_stored, connection.execute(query(relation, selection))))
+    return list(map(as_stored, connection.execute(query(connection, relation, selection))))
 
 
 def evidence_of(connection: Connection, tuple_ids: Sequence[int]) -> Sequence[AnyRow]:
