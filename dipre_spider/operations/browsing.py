@@ -99,7 +99,7 @@ def find(connection: Connection, relation: Relation, index: RowIndex, wanted: Fi
         fingerprint = find_pattern(connection, relation, wanted.pattern)
         own = [p.id for p in patterns.every(connection, relation.id) if p.fingerprint == fingerprint]
         mask &= index.mask_of(index.read_by(own))
-    return Matches(index, mask, _order(index, chosen))
+    return Matches(index, mask, _order(connection, index, chosen))
 
 
 def _holds(connection: Connection, relation: Relation, index: RowIndex, condition: Condition, among: Array) -> Array:
@@ -109,7 +109,9 @@ def _holds(connection: Connection, relation: Relation, index: RowIndex, conditio
     if condition.test == "!=":
         return ~_holds(connection, relation, index, condition._replace(test="="), among)
     if condition.number is not None:
-        found: Array = _COMPARISONS[condition.test](column.numbers, condition.number)
+        found: Array = _COMPARISONS[condition.test](
+            index.ranking(connection, condition.field).numbers, condition.number
+        )
         return found
     if condition.test == "=":
         return column.equals(condition.text)
@@ -117,9 +119,10 @@ def _holds(connection: Connection, relation: Relation, index: RowIndex, conditio
     return index.mask_of(index.numbers_of(browsing.scan_matching(connection, relation, condition)))
 
 
-def _order(index: RowIndex, chosen: Selection) -> Array:
+def _order(connection: Connection, index: RowIndex, chosen: Selection) -> Array:
     if isinstance(chosen.sort, int):
-        return index.columns[chosen.sort].descending if chosen.descending else index.columns[chosen.sort].ascending
+        ranking = index.ranking(connection, chosen.sort)
+        return ranking.descending if chosen.descending else ranking.ascending
     if chosen.sort == "_confidence":
         return index.surest if chosen.descending else index.least_sure
     if chosen.sort:

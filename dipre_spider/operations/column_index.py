@@ -1,5 +1,6 @@
 """One field of every row, packed into arrays so that a million values are searched in milliseconds."""
 
+from array import array
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -20,29 +21,22 @@ def joined(parts: Iterable[Array], kind: type = np.int64) -> Array:
 class ColumnBuilder:
     def __init__(self) -> None:
         self.text = bytearray()
-        self.hashes: list[Array] = []
-        self.numbers: list[Array] = []
+        self.hashes = array("q")
         self.byte_counts = np.zeros(256, np.int64)
 
-    def add(self, values: Sequence[str], numbers: Sequence[float | None]) -> None:
+    def add(self, values: Sequence[str]) -> None:
         text = ("\0".join(values) + "\0").lower().encode()  # no stored value holds a NUL
         self.text += text
         self.byte_counts += np.bincount(np.frombuffer(text, np.uint8), minlength=256)
-        self.hashes.append(np.fromiter(map(hash, values), np.int64))
-        self.numbers.append(np.array(numbers, np.float64))
+        self.hashes.frombytes(np.fromiter(map(hash, values), np.int64, len(values)).tobytes())
 
 
 class Column:
-    """`ascending` and `descending` list the rows in that order. Both keep numbers first and empty values last."""
-
-    def __init__(self, built: ColumnBuilder, ascending: Array) -> None:
+    def __init__(self, built: ColumnBuilder) -> None:
         self._text, self._byte_counts = np.frombuffer(built.text, np.uint8), built.byte_counts
         self._ends = np.flatnonzero(self._text == 0)
-        self._hashes, self.numbers = joined(built.hashes), joined(built.numbers, np.float64)
+        self._hashes = np.frombuffer(built.hashes, np.int64)
         self.empty = self.equals("")
-        self.ascending = ascending
-        kinds = np.split(ascending, [np.count_nonzero(~np.isnan(self.numbers)), np.count_nonzero(~self.empty)])
-        self.descending = np.concatenate([kind[::-1] for kind in kinds])
 
     def equals(self, value: str) -> Array:
         found: Array = self._hashes == hash(value)

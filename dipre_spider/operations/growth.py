@@ -25,9 +25,10 @@ def growth(rows: Array, patterns: Array, versions: Array, rounds: Mapping[int, i
     """The first three list the evidence of the accepted rows. `fetched` lists the page versions, earliest first."""
     if not len(rows):
         return Growth([], [])
-    names, patterns = np.unique(patterns, return_inverse=True)
-    in_round = np.array([rounds.get(name, 1) for name in names.tolist()])[patterns]
-    by_id = np.argsort(fetched)
+    names = np.unique(patterns)
+    patterns = np.searchsorted(names, patterns).astype(np.int32)  # in far less memory than `return_inverse`
+    in_round = np.array([rounds.get(name, 1) for name in names.tolist()], np.int32)[patterns]
+    by_id = np.argsort(fetched).astype(np.int32)
     on_page = by_id[np.searchsorted(fetched[by_id], versions).clip(max=len(fetched) - 1)] + 1
 
     def curve(steps: Array, last: int) -> list[Point]:
@@ -40,6 +41,6 @@ def growth(rows: Array, patterns: Array, versions: Array, rounds: Mapping[int, i
 
 def _reached(things: Array, steps: Array, last: int) -> Array:
     """For each step, how many different things had turned up by then."""
-    first = np.full(things.max() + 1, last + 1)
+    first = np.full(things.max() + 1, last + 1, steps.dtype)
     np.minimum.at(first, things, steps)
     return np.cumsum(np.bincount(first, minlength=last + 1))

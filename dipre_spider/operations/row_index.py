@@ -5,9 +5,12 @@ Indexes in the store would slow down every crawl, for each of twelve fields, and
 
 import logging
 import threading
+from array import array
 from collections import OrderedDict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from concurrent.futures import Future
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,7 +18,7 @@ from dipre_spider.errors import DipreError
 from dipre_spider.operations.column_index import Array, Column, ColumnBuilder, joined
 from dipre_spider.operations.growth import growth
 from dipre_spider.operations.review import review_queue
-from dipre_spider.store import browsing, patterns, relations
+from dipre_spider.store import browsing, patterns, relations, rows
 from dipre_spider.store.browsing import STATUSES, Columns
 from dipre_spider.store.database import Connection, Database
 from dipre_spider.store.publishing import ACCEPTED, CANDIDATE
@@ -23,45 +26,60 @@ from dipre_spider.store.relations import Relation
 
 logger = logging.getLogger(__name__)
 
-SMALL = 20_000  # rows; a page waits for the index of a table this small
 _KEPT = 4  # relations
 _STATUS_CODES = {status: code for code, status in enumerate(STATUSES)}
 
 
-def _arrays(batches: Columns, count: int) -> list[Array]:
-    parts = [[np.array(column, np.int64) for column in batch] for batch in batches]
-    return [joined(part[n] for part in parts) for n in range(count)]
+def _arrays(batches: Iterable[Sequence[Sequence[Any]]], kinds: str) -> list[Array]:
+    """`kinds` has a type code for each column. The arrays grow in place: joining parts would hold them twice."""
+    columns = [array(kind) for kind in kinds]
+    for batch in batches:
+        for column, values in zip(columns, batch, strict=True):
+            column.frombytes(np.array(values, column.typecode).tobytes())
+    return [np.frombuffer(column, column.typecode) for column in columns]
+
+
+def _grouped(items: Array, keys: Array) -> dict[int, Array]:
+    by_key = np.argsort(keys, kind="stable")
+    names, counts = np.unique(keys, return_counts=True)
+    return dict(zip(names.tolist(), np.split(items[by_key], np.cumsum(counts)), strict=False))
+
+
+class Ranking(NamedTuple):
+    """One field's number in each row, and the rows in its order. Both ways, numbers are first and empty values last."""
+
+    numbers: Array
+    ascending: Array
+    descending: Array
 
 
 class RowIndex:
     """Rows are numbered by their place in `ids`. A mask holds a truth value for each; an order lists their numbers."""
 
     def __init__(self, connection: Connection, relation: Relation) -> None:
-        self.digest = relations.settled_digest(connection, relation.id)
-        builders = [ColumnBuilder() for _ in relation.fields]
-        position, best_pattern = self._read_rows(connection, relation, builders)
-        self.order = np.argsort(position, kind="stable").astype(np.int32)
-        self.least_sure = self.order[np.argsort(self.confidence[self.order], kind="stable")]
-        self.surest = self.order[np.argsort(-self.confidence[self.order], kind="stable")]
-        self.columns = [
-            Column(builder, self.numbers_of(browsing.scan_sorted(connection, relation.id, f)))
-            for f, builder in enumerate(builders)
-        ]
+        self.digest, self._relation_id = relations.settled_digest(connection, relation.id), relation.id
+        self._rankings: dict[int, Ranking] = {}
+        self._ranking = threading.Lock()
+        self._read_rows(connection, relation)
         self.counts = {status: int(np.count_nonzero(self.having(status))) for status in STATUSES}
         for name, flag in (("conflicts", self.conflicted), ("corrected", self.corrected)):
             self.counts[name] = int(np.count_nonzero(flag & self.having(ACCEPTED)))
+        self._read_evidence(connection)
 
-        ids, read_by, read_on = _arrays(browsing.scan_evidence(connection, relation.id), 3)
-        read = np.searchsorted(self.ids, ids).astype(np.int32)
-        by_pattern = np.argsort(read_by, kind="stable")
-        names, starts = np.unique(read_by[by_pattern], return_index=True)
-        self._read = dict(zip(names.tolist(), np.split(read[by_pattern], starts[1:]), strict=False))
-        self.readings = np.bincount(read, minlength=len(self.ids)).astype(np.uint8)
+    def _read_rows(self, connection: Connection, relation: Relation) -> None:
+        builders = [ColumnBuilder() for _ in relation.fields]
 
-        rounds = {pattern.id: pattern.round for pattern in patterns.every(connection, relation.id)}
-        [fetched] = _arrays(browsing.scan_versions(connection, relation.id), 1)
-        kept = self.having(ACCEPTED)[read]
-        self.growth = growth(read[kept], read_by[kept], read_on[kept], rounds, fetched)
+        def batches() -> Iterator[Sequence[Sequence[Any]]]:
+            for ids, status, confidence, position, pattern, details, *cells in browsing.scan_rows(connection, relation):
+                for builder, values in zip(builders, cells, strict=True):
+                    builder.add(values)
+                flags = ([mark in text for text in details] for mark in ('"conflicts":{', '"corrected":true'))
+                yield ids, [_STATUS_CODES[name] for name in status], confidence, position, pattern, *flags
+
+        self.ids, self._status, self.confidence, position, best_pattern, *flags = _arrays(batches(), "qbdqqbb")
+        self.conflicted, self.corrected = (flag.view(bool) for flag in flags)
+        self.order = np.argsort(position, kind="stable").astype(np.int32)
+        self.columns = list(map(Column, builders))
 
         # A confidence of 0 means that the user has rejected the row's pattern, which answers for the row.
         asked = self.order[(self.having(CANDIDATE) & (self.confidence > 0))[self.order]]
@@ -70,29 +88,48 @@ class RowIndex:
             whole &= ~self.columns[f].empty[asked]
         self.queue = review_queue(self.ids[asked], best_pattern[asked], self.confidence[asked], whole)
 
-    def _read_rows(self, connection: Connection, relation: Relation, builders: list[ColumnBuilder]) -> list[Array]:
-        """Returns each row's position and best pattern, which are not kept."""
-        kinds = np.int64, np.int8, np.float64, np.bool_, np.bool_, np.int64, np.int64
-        parts: list[list[Array]] = []
-        for ids, status, confidence, position, pattern, details, *cells in browsing.scan_rows(connection, relation):
-            flags = ([mark in text for text in details] for mark in ('"conflicts":{', '"corrected":true'))
-            columns = ids, [_STATUS_CODES[name] for name in status], confidence, *flags, position, pattern
-            parts.append([np.array(column, kind) for column, kind in zip(columns, kinds, strict=True)])
-            for f, builder in enumerate(builders):
-                builder.add(cells[f], cells[len(builders) + f])
-        self.ids, self._status, self.confidence, self.conflicted, self.corrected, *rest = (
-            joined((part[n] for part in parts), kind) for n, kind in enumerate(kinds)
-        )
-        return rest
+    def _read_evidence(self, connection: Connection) -> None:
+        read, read_by, read_on = _arrays(browsing.scan_evidence(connection, self._relation_id), "qqq")
+        read = np.searchsorted(self.ids, read).astype(np.int32)
+        self._read = _grouped(read, read_by)
+        self.readings = np.bincount(read, minlength=len(self.ids)).astype(np.uint8)
+        rounds = {pattern.id: pattern.round for pattern in patterns.every(connection, self._relation_id)}
+        [fetched] = _arrays(browsing.scan_versions(connection, self._relation_id), "q")
+        kept = self.having(ACCEPTED)[read]
+        read, read_by, read_on = read[kept], read_by[kept], read_on[kept]
+        self.growth = growth(read, read_by, read_on, rounds, fetched)
+
+    @cached_property
+    def least_sure(self) -> Array:
+        return self.order[np.argsort(self.confidence[self.order], kind="stable")]
+
+    @cached_property
+    def surest(self) -> Array:
+        return self.order[np.argsort(-self.confidence[self.order], kind="stable")]
+
+    def ranking(self, connection: Connection, field: int) -> Ranking:
+        """Read at first need: it costs about half as much as all the rest, and most fields are never sorted by."""
+        with self._ranking:
+            if field not in self._rankings:
+                ids, values = _arrays(browsing.scan_sorted(connection, self._relation_id, field), "qd")
+                ascending, known = self._find(ids)
+                numbers = np.full(len(self.ids), np.nan)
+                numbers[ascending] = values = values[known]
+                ends = np.count_nonzero(~np.isnan(values)), np.count_nonzero(~self.columns[field].empty[ascending])
+                descending = np.concatenate([kind[::-1] for kind in np.split(ascending, sorted(ends))])
+                self._rankings[field] = Ranking(numbers, ascending, descending)
+            return self._rankings[field]
 
     def numbers_of(self, ids: Columns) -> Array:
-        """Where the index is behind the store, ids that it does not know are left out."""
-        [wanted] = _arrays(ids, 1)
-        numbers, by_id = np.empty_like(wanted), np.argsort(wanted)
+        return self._find(*_arrays(ids, "q"))[0]
+
+    def _find(self, wanted: Array) -> tuple[Array, Array]:
+        """The ids' numbers, and which of the ids they are for: an index that is behind the store lacks some."""
+        numbers, by_id = np.empty(len(wanted), np.int32), np.argsort(wanted)
         numbers[by_id] = np.searchsorted(self.ids, wanted[by_id])  # several times as fast in order
-        inside = numbers < len(self.ids)
-        known: Array = numbers[inside][self.ids[numbers[inside]] == wanted[inside]].astype(np.int32)
-        return known
+        known = numbers < len(self.ids)
+        known[known] = self.ids[numbers[known]] == wanted[known]
+        return numbers[known], known
 
     def having(self, status: str) -> Array:
         found: Array = self._status == _STATUS_CODES[status]
@@ -119,7 +156,6 @@ class Indexes:
 
     def get(self, relation: Relation, digest: int | None) -> RowIndex | None:
         """The index of the table that `digest` names; while that is being built, the one before it, if any."""
-        small = sum(relation.report.get("rows", {}).values()) <= SMALL
         for _ in range(2):  # a build that was under way may have begun before the table was published
             with self._lock:
                 index = self._built.get(relation.id)
@@ -130,7 +166,7 @@ class Indexes:
                     self._building[relation.id] = Future()
                     threading.Thread(target=self._build, args=[relation], daemon=True).start()
                 building = self._building[relation.id]
-            if not small:
+            if rows.is_large(relation):
                 break
             building.result()
         return self._built.get(relation.id)

@@ -16,12 +16,17 @@ from dipre_spider.store.tables import runs as runs_table
 
 STATUSES = (ACCEPTED, CANDIDATE, REJECTED, GONE)
 
+_BATCH = 2000
 Columns = Iterator[list[tuple[Any, ...]]]  # batches of rows, each turned on its side
 
 
 def _columns(connection: Connection, query: Select[Any]) -> Columns:
-    for batch in connection.execute(query.execution_options(yield_per=5000)).partitions():
-        yield list(zip(*batch, strict=True))
+    """The driver's own values, with none of SQLAlchemy's conversions."""
+    sqlite = connection.dialect.name == "sqlite"
+    with connection.execute(query if sqlite else query.execution_options(yield_per=_BATCH)) as result:
+        # SQLite's cursor streams by itself, and making a `Row` of each tuple would double the cost.
+        while batch := (result.cursor if sqlite else result).fetchmany(_BATCH):
+            yield list(zip(*batch, strict=True))
 
 
 def _of_relation(relation_id: int, *columns: Any) -> Select[Any]:
@@ -30,18 +35,19 @@ def _of_relation(relation_id: int, *columns: Any) -> Select[Any]:
 
 
 def scan_rows(connection: Connection, relation: Relation) -> Columns:
-    """By id: id, status, confidence, position, best pattern, details as JSON text; the values; their numbers."""
+    """By id: id, status, confidence, position, best pattern, details as JSON text; then the values."""
     ours = [tuples.c[name] for name in ("id", "status", "confidence", "position")]
     ours += [func.coalesce(tuples.c.pattern_id, 0), func.coalesce(cast(tuples.c.details, Text), "")]  # type: ignore[list-item]
     values = [func.coalesce(value, "") for value in VALUES[: len(relation.fields)]]
-    query = _of_relation(relation.id, *ours, *values, *NUMBERS[: len(values)])
+    query = _of_relation(relation.id, *ours, *values)
     return _columns(connection, query.order_by(tuples.c.id))
 
 
 def scan_sorted(connection: Connection, relation_id: int, field: int) -> Columns:
-    """Ids, as the database sorts the field: numbers, then text, then empty values."""
+    """Ids and numbers, as the database sorts the field: numbers, then text, then empty values."""
     keys = NUMBERS[field].asc().nulls_last(), func.lower(VALUES[field]).asc().nulls_last()
-    return _columns(connection, _of_relation(relation_id, tuples.c.id).order_by(*keys, tuples.c.position, tuples.c.id))
+    query = _of_relation(relation_id, tuples.c.id, NUMBERS[field])
+    return _columns(connection, query.order_by(*keys, tuples.c.position, tuples.c.id))
 
 
 def scan_matching(connection: Connection, relation: Relation, condition: Condition) -> Columns:

@@ -67,6 +67,16 @@ def test_filters_orders_pages_and_downloads_agree_with_the_store(any_user, monke
         assert [json.loads(line)["year"] for line in file.getvalue().splitlines()] == expected
 
 
+def test_an_index_that_is_behind_the_store_sorts_the_rows_that_both_have(user):
+    with user.store() as database:
+        index = database.read(row_index.RowIndex, publish(database, 200))
+        relation = publish(database, 300)
+        stored = database.read(rows.fetch, relation, select(relation, sort="name", candidates=True))
+        ranking = database.read(index.ranking, 0)
+    assert index.ids[ranking.ascending].tolist() == [row.id for row in stored if row.id in index.ids]
+    assert sorted(ranking.descending) == list(range(200))
+
+
 def test_a_page_of_rows_is_fetched_without_walking_the_table(user):
     def steps(connection):
         taken = []
@@ -88,16 +98,16 @@ def test_a_page_of_rows_is_fetched_without_walking_the_table(user):
 def test_text_is_found_wherever_it_stands(values, text, row_by_row):
     builder = column_index.ColumnBuilder()
     for value in values:
-        builder.add([value], [None])
+        builder.add([value])
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(column_index, "_STRETCH", 5)
         patch.setattr(column_index, "_FEW", 0 if row_by_row else 1)
-        found = column_index.Column(builder, np.arange(len(values))).contains(text, np.ones(len(values), bool))
+        found = column_index.Column(builder).contains(text, np.ones(len(values), bool))
     assert found.tolist() == [text.lower() in value.lower() for value in values]
 
 
 def test_a_large_tables_old_index_serves_while_the_new_one_is_built(user, monkeypatch):
-    monkeypatch.setattr(row_index, "SMALL", 10)
+    monkeypatch.setattr(rows, "_LARGE", 10)
     with user.store() as database:
         gate, snapshot = [], database.snapshot
 
