@@ -1,6 +1,7 @@
 """Where the indexes are kept. This module works without the extra."""
 
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from dipre_spider.extraction.documents import digest
@@ -21,6 +22,13 @@ def remove_orphans(database: Database) -> None:
     for folder in folders:
         if folder.name not in alive:
             shutil.rmtree(folder, ignore_errors=True)
+
+
+def move_indexes(source: Database, target: Database) -> None:
+    """A copy of a store keeps its ids, so its indexes hold for the copy too."""
+    shutil.rmtree(_store_folder(target), ignore_errors=True)  # those of an earlier database of that name
+    with suppress(OSError):  # there are none, or they will be built anew
+        _store_folder(source).rename(_store_folder(target))
 
 
 def _store_folder(database: Database) -> Path:

@@ -1,6 +1,6 @@
 """List, rename, delete and move relations."""
 
-from dipre_spider.corpus.folders import remove_orphans
+from dipre_spider.corpus.folders import move_indexes, remove_orphans
 from dipre_spider.errors import DipreError
 from dipre_spider.store import copying, relations, runs
 from dipre_spider.store.database import Connection, Database
@@ -47,4 +47,5 @@ def move(source: Database, target: Database) -> list[str]:
         for relation in found:
             _check_idle(connection, relation)
         target.write(copying.copy_store, connection)
+    move_indexes(source, target)
     return [relation.name for relation in found]

@@ -15,6 +15,7 @@ from dipre_spider.corpus.export import file_name
 from tests.corpus.shelves import ROOT, page, paths, store_pages, subject_pages
 from tests.support.books import links
 from tests.support.servers import Reply
+from tests.support.user import User
 
 COMETS = "Comets orbit the sun, and telescopes follow their tails across the night sky for many weeks."
 PAGES = {
@@ -163,3 +164,12 @@ def test_mistakes_get_one_clear_message(dipre, user, database, words, message):
     command, *rest = words.split()
     assert message in dipre(command, "--relation", "notes", *rest, status=2).err
     assert (user.folder / "index.csv").read_text() == "my own table"
+
+
+def test_the_index_moves_with_the_store(dipre, user, postgres):
+    found = dipre("search", "comets", "--json").out
+    moved = User(user.folder, postgres.new_database())
+    moved.dipre("move")
+    [folder] = (user.folder / "data" / "corpus").iterdir()
+    assert folder.name.startswith("postgresql") and list(folder.glob("*/search"))
+    assert moved.json("search", "comets") == json.loads(found)
