@@ -1,6 +1,7 @@
 """What all commands share: settings, the store, and printing."""
 
 import json
+import os
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -25,6 +26,8 @@ def setting(args: Namespace, name: str) -> str:
 
 
 def open_store(args: Namespace) -> Database:
+    if workers := pairs(args.settings).get("DIPRE_WORKERS"):
+        os.environ["DIPRE_WORKERS"] = workers  # where `worker_count` looks, for commands and the Python API alike
     return Database(setting(args, "DIPRE_DATABASE_URL"), setting(args, "DIPRE_DATA_DIR"))
 
 

@@ -3,6 +3,13 @@
 import argparse
 
 
+def whole_number(text: str) -> int:
+    """One that both databases can hold."""
+    if not text.isdecimal() or int(text) >= 2**31:
+        raise argparse.ArgumentTypeError(f"{text!r} is no whole number from 0 to {2**31 - 1:,}")
+    return int(text)
+
+
 class Commands:
     def __init__(self, parser: argparse.ArgumentParser) -> None:
         self._commands = parser.add_subparsers(metavar="COMMAND", required=True)

@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 
 from dipre_spider import __version__
 from dipre_spider.cli.corpus_grammar import add_corpus
-from dipre_spider.cli.grammar import Commands
+from dipre_spider.cli.grammar import Commands, whole_number
 from dipre_spider.errors import DipreError
 from dipre_spider.option_help import OPTION_HELP
 
@@ -57,7 +57,7 @@ def _add_crawling(commands: Commands) -> None:
 def _add_reading(commands: Commands) -> None:
     status = commands.add("status", "reading", "pages, rows, runs, sources and failures", prints_data=True)
     status.add_argument("--check", action="store_true", help="exit 1 if a source is failing or stale")
-    status.add_argument("--failures", type=int, default=20, metavar="N", help="list this many failed pages")
+    status.add_argument("--failures", type=whole_number, default=20, metavar="N", help="list this many failed pages")
     export = commands.add("export", "reading", "write the table out", prints_data=True)
     export.add_argument(
         "-o", "-O", "--output", metavar="FILE", help=".csv, .jsonl, .json, .xlsx or .parquet (default: print)"
@@ -104,7 +104,7 @@ def _add_editing(commands: Commands) -> None:
     edit.add_argument("--site", default="", help="for a per-site row")
     commands.add("corrections", "editing", "list the corrections made", prints_data=True)
     commands.add("undo", "editing", "take back a correction", prints_data=True).add_argument(
-        "number", nargs="?", type=int
+        "number", nargs="?", type=whole_number
     )
     commands.add("relations", "editing", "list the relations", prints_data=True)
     commands.add("rename", "editing", "rename a relation").add_argument("name", metavar="NEW_NAME")

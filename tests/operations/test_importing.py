@@ -8,8 +8,9 @@ import pytest
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
+from dipre_spider.bootstrap.workers import Workers
 from dipre_spider.cli.main import main
-from dipre_spider.operations import importing, learning
+from dipre_spider.operations import importing
 from tests.support.books import FIELDS, book_list, book_table, make_books, paged
 
 BOOKS = make_books(15)
@@ -21,8 +22,7 @@ ROOT = "https://example.com"
 def dipre(user, capsys, monkeypatch):
     """Runs a command in this process, workers and all, beside books.csv, and gives what it printed."""
     monkeypatch.chdir(user.folder)
-    for module in (importing, learning):
-        monkeypatch.setattr(module, "usable_cores", lambda: 0)
+    monkeypatch.setattr("dipre_spider.inputs.settings.usable_cores", lambda: 0)
     user.seeds(FIELDS, BOOKS[:3])
 
     def run(*words, status=0):
@@ -180,3 +180,23 @@ def test_a_new_relation_is_learned_from_stored_pages_and_explained(dipre, user):
     assert "No row of years holds 'Tides'" in dipre("why", "Tides", "--relation", "years", status=2)
     other = str(user.seeds(["author"], [book[:1] for book in BOOKS[:3]], "authors.csv"))
     assert "--pages-from" in dipre("learn", "--seeds", other, status=2)
+
+
+@pytest.mark.parametrize("by_option", [False, True])
+def test_the_number_of_workers_can_be_set(dipre, monkeypatch, by_option):
+    counts, start = [], Workers.__init__
+    monkeypatch.setattr(Workers, "__init__", lambda self, count: counts.append(count) or start(self, 0))
+    monkeypatch.setattr("dipre_spider.corpus.index._WORTH_WORKERS", 1)
+    monkeypatch.setenv("DIPRE_WORKERS", "9" if by_option else "5")
+    save("shelf", PAGES)
+    for words in (["import", "shelf", "--seeds", "books.csv"], ["learn"], ["reject", BOOKS[9][1]], ["search", "a"]):
+        dipre(*words, *["-s", "DIPRE_WORKERS=5"] * by_option)
+    assert counts == [5] * 4
+    assert "DIPRE_WORKERS must be a whole number" in dipre("learn", "-s", "DIPRE_WORKERS=many", status=2)
+
+
+@pytest.mark.parametrize("words", [["undo", "9" * 20], ["status", "--failures", "9" * 20], ["status", "--failures=-1"]])
+def test_a_number_out_of_range_is_refused(dipre, words, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        dipre(*words)
+    assert "is no whole number from 0" in capsys.readouterr().err
