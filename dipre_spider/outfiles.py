@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+from dipre_spider.errors import DipreError
+
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _SIGNED_AMOUNT = re.compile(r"[-+][$€£¥]?\.?\d[\d.,]*(?:[eE][-+]?\d+)?(?: ?(?:%|°[CF]|[A-Za-z]{1,3}))?")
 
@@ -17,6 +19,15 @@ def spreadsheet_safe(value: Any) -> Any:
     if isinstance(value, str) and _FORMULA.match(value) and not _SIGNED_AMOUNT.fullmatch(value):
         return f"'{value}"
     return value
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """A file that cannot be written is the user's to mend."""
+    try:
+        yield
+    except OSError as error:
+        raise DipreError(f"Cannot write {path}: {error.strerror}.") from None
 
 
 @contextmanager

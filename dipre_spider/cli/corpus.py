@@ -17,8 +17,8 @@ from dipre_spider.cli.common import json_text, open_relation, open_store, say, s
 from dipre_spider.corpus import api
 from dipre_spider.errors import DipreError
 from dipre_spider.inputs.files import as_text, read_bytes
-from dipre_spider.operations.text import printable
-from dipre_spider.outfiles import replacing
+from dipre_spider.operations.text import counted, printable
+from dipre_spider.outfiles import replacing, writing
 from dipre_spider.store import relations
 from dipre_spider.store.corpus import has_pages
 from dipre_spider.store.database import Database
@@ -55,10 +55,10 @@ def corpus(args: Namespace) -> None:
         elif path is None:
             _write_lines(sys.stdout.buffer, records)
         elif form == "folder":
-            with _writing(path):
+            with writing(path):
                 export.write_folder(path, records)
         else:
-            with _writing(path), replacing(path) as out:
+            with writing(path), replacing(path) as out:
                 if form == "jsonl":
                     _write_lines(out, records)
                 else:
@@ -85,14 +85,6 @@ def _write_lines(out: IO[bytes], records: Iterable[object]) -> None:
     for record in records:
         # Some readers would take these two separators for the end of a line.
         out.write(json_text(record).replace("\u2028", r"\u2028").replace("\u2029", r"\u2029").encode() + b"\n")
-
-
-@contextmanager
-def _writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise DipreError(f"Cannot write {path}: {error.strerror}.") from None
 
 
 def _summary(report: dict[str, Any], args: Namespace, path: Path | None) -> str:
@@ -191,7 +183,7 @@ def _stop_words(args: Namespace) -> list[str]:
 
 
 def _pages(count: int) -> str:
-    return f"{count:,} page{'s' * (count != 1)}"
+    return counted(count, "page")
 
 
 def _page_line(page: dict[str, Any]) -> str:

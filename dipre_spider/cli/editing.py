@@ -8,6 +8,7 @@ from dipre_spider.errors import DipreError
 from dipre_spider.operations import corrections as correcting
 from dipre_spider.operations import managing
 from dipre_spider.operations.advice import show_row
+from dipre_spider.operations.history import in_words
 from dipre_spider.operations.learning import relearn
 from dipre_spider.operations.text import as_table
 from dipre_spider.operations.why import find_rows
@@ -30,8 +31,7 @@ def _learn_from(args: Namespace, database: Database, relation: Relation, number:
     if args.json:
         say_json(result)
         return
-    effect = ", ".join(f"{result[kind]:,} {kind}" for kind in ("added", "changed", "gone") if result.get(kind))
-    say(f"{done or f'Recorded; dipre undo {number} takes it back.'} Rows: {effect or 'no change'}.")
+    say(f"{done or f'Recorded; dipre undo {number} takes it back.'} Rows: {in_words(result)}.")
 
 
 def _judge(args: Namespace, *, accepted: bool) -> None:

@@ -77,7 +77,7 @@ def export(args: Namespace) -> None:
         form = format_of(path) if path else "jsonl" if args.json else "csv"
         job = Export(database, relation, selection, args.typed or form in TYPED_FORMATS, args.evidence)
         if path:
-            print(f"Wrote {job.save(path, form):,} rows to {path}.", file=sys.stderr)
+            print(f"Wrote {counted(job.save(path, form), 'row')} to {path}.", file=sys.stderr)
         elif sys.stdout.isatty():
             job.write(buffer := io.BytesIO(), form)
             say(buffer.getvalue().decode("utf-8-sig").replace("\r\n", "\n").rstrip())

@@ -19,11 +19,10 @@ from dipre_spider.store.browsing import STATUSES
 from dipre_spider.store.database import Connection
 from dipre_spider.store.publishing import ACCEPTED
 from dipre_spider.store.relations import Relation
-from dipre_spider.store.rows import Condition, Selection
+from dipre_spider.store.rows import COMPARISONS, Condition, Selection
 
 CONFLICTS, CORRECTED = "conflicts", "corrected"
 VIEWS = (*STATUSES, CONFLICTS, CORRECTED)
-_COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq}
 _STRIDE = 1 << 15
 _EXPORTED = 25_000  # ids in one query; SQLite takes 32,766 parameters
 
@@ -109,9 +108,7 @@ def _holds(connection: Connection, relation: Relation, index: RowIndex, conditio
     if condition.test == "!=":
         return ~_holds(connection, relation, index, condition._replace(test="="), among)
     if condition.number is not None:
-        found: Array = _COMPARISONS[condition.test](
-            index.ranking(connection, condition.field).numbers, condition.number
-        )
+        found: Array = COMPARISONS[condition.test](index.ranking(connection, condition.field).numbers, condition.number)
         return found
     if condition.test == "=":
         return column.equals(condition.text)

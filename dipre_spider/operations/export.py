@@ -14,7 +14,7 @@ from typing import IO, Any
 from dipre_spider.errors import DipreError, import_extra
 from dipre_spider.extraction.meanings import Amount, FieldType
 from dipre_spider.operations.rows import columns, flat
-from dipre_spider.outfiles import replacing, spreadsheet_safe
+from dipre_spider.outfiles import replacing, spreadsheet_safe, writing
 from dipre_spider.store import rows
 from dipre_spider.store.database import Database, batched
 from dipre_spider.store.relations import Relation
@@ -90,11 +90,8 @@ class Export:
         return count
 
     def save(self, path: Path, form: str) -> int:
-        try:
-            with replacing(path) as file:
-                return self.write(file, form)
-        except OSError as error:
-            raise DipreError(f"Cannot write {path}: {error.strerror}.") from None
+        with writing(path), replacing(path) as file:
+            return self.write(file, form)
 
 
 def format_of(path: Path) -> str:

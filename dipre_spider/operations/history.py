@@ -1,12 +1,16 @@
 """A relation's runs, and what a span of them changed, a page at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from dipre_spider.store import browsing
 from dipre_spider.store.database import AnyRow, Connection
 
 KINDS = ("added", "changed", "gone")
+
+
+def in_words(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{counts[kind]:,} {kind}" for kind in KINDS if counts.get(kind)) or "no change"
 
 
 def count_changes(runs: Sequence[dict[str, Any]]) -> dict[str, int]:

@@ -2,6 +2,7 @@
 
 from dipre_spider.errors import DipreError
 from dipre_spider.inputs.jobs import Job
+from dipre_spider.operations.history import count_changes, in_words
 from dipre_spider.operations.status import overview
 from dipre_spider.operations.text import as_table, counted
 from dipre_spider.store import queue, relations, rows, status
@@ -19,10 +20,9 @@ def opening(job: Job, store: str, mode: str) -> str:
 
 def closing(database: Database, name: str, reason: str = "finished", *, settled: bool = True) -> str:
     relation, state = database.read(relations.get, name), database.read(overview, name)
-    stats, pages = state["runs"][0]["stats"] if state["runs"] else {}, state["pages"]
-    changes = ", ".join(f"{n:,} {kind}" for kind in ("added", "changed", "gone") if (n := stats.get(f"rows_{kind}")))
+    changes, pages = in_words(count_changes(state["runs"][:1])), state["pages"]
     lines = [
-        f"{counted(state['rows']['accepted'], 'row')} ({changes or 'no change'}) "
+        f"{counted(state['rows']['accepted'], 'row')} ({changes}) "
         f"from {counted(pages.get('fetched', 0), 'page')} and {counted(state['patterns'], 'pattern')}. "
         f"Harvest rate {state['harvest_rate']:.0%}."
     ]

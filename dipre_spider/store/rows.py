@@ -15,7 +15,7 @@ from dipre_spider.store.publishing import ACCEPTED
 from dipre_spider.store.relations import Relation
 from dipre_spider.store.tables import NUMBERS, VALUES, changes, evidence, pages, patterns, runs, tuples, versions
 
-_COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq}
+COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq}
 _LARGE = 20_000  # rows
 _CHECKED_AT = func.coalesce(tuples.c.held_since, pages.c.checked_at)
 
@@ -84,7 +84,7 @@ def _holds(condition: Condition, *, sqlite: bool) -> ColumnElement[bool]:
         return _contains(value, condition.text, sqlite=sqlite)
     if condition.test == "!=":
         return ~func.coalesce(_holds(condition._replace(test="="), sqlite=sqlite), False)
-    compare = _COMPARISONS[condition.test]
+    compare = COMPARISONS[condition.test]
     found: ColumnElement[bool] = (
         compare(value, condition.text)
         if condition.number is None
