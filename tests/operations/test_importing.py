@@ -22,7 +22,8 @@ ROOT = "https://example.com"
 def dipre(user, capsys, monkeypatch):
     """Runs a command in this process, workers and all, beside books.csv, and gives what it printed."""
     monkeypatch.chdir(user.folder)
-    monkeypatch.setattr("dipre_spider.inputs.settings.usable_cores", lambda: 0)
+    for module in ("importing", "learning"):
+        monkeypatch.setattr(f"dipre_spider.operations.{module}.usable_cores", lambda: 0)
     user.seeds(FIELDS, BOOKS[:3])
 
     def run(*words, status=0):
