@@ -13,7 +13,9 @@ _DEFAULT_PORTS = {"http": 80, "https": 443}
 _PLAIN = re.compile(r"https?://(?:[a-z0-9-]+\.)*[a-z0-9-]+(?::(?!80/|443/)[1-9]\d{0,3})?(?:/(?!\.)[\w.~,+-]*)+", re.A)
 _NOISE = re.compile(
     r"(?:utm_\w+|gclid|fbclid|msclkid|phpsessid|jsessionid|aspsessionid\w*|cfid|cftoken|oscsid|zenid)=.*"
-    r"|(?:sid|s|sess|session|sess(?:ion)?_?id)=[\w-]{16,}",
+    r"|sess(?:ion)?_?id=[\w-]{16,}"
+    # These names also serve for searches and records, so the value must look random.
+    r"|(?:sid|s|sess|session)=(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{26,}",
     re.I,
 )
 _PATH_SESSION = re.compile(r";jsessionid=[^/]*|/\(S\(\w+\)\)(?=(?:;jsessionid=[^/]*)?/)", re.I)

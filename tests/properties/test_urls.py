@@ -12,7 +12,7 @@ def joined(pieces):
 
 
 PIECES = [*"/////..ab~%?&=;#@:+ \\é书[]|\t\n", "..", "%2e", "%2F", "%41", "%4", "%31", "%25", "%e9", "%3B", "%20"]
-PIECES += [";jsessionid=1", ";%6Asessionid=1", "/(S(a1))", "utm_source=x", "sid=" + "a" * 16]
+PIECES += [";jsessionid=1", ";%6Asessionid=1", "/(S(a1))", "utm_source=x", "sid=" + "a1" * 16]
 HOSTS = ["example.com", "EXAMPLE.com.", "bücher.example", "127.0.0.1", "[::1]", "[FE80::1]", "a_b", "u:p@example.com"]
 urls = st.builds(
     "{}://{}{}/{}".format,
@@ -67,3 +67,11 @@ def test_the_order_of_arguments_and_tracking_do_not_count(arguments):
 )
 def test_what_a_server_may_tell_apart_stays_apart(first, second):
     assert canonical(f"http://example.com/{first}") != canonical(f"http://example.com/{second}")
+
+
+@pytest.mark.parametrize(
+    "query",
+    ["s=science-fiction-books", "s=internationalization", "sid=1234567890123456789", "session=2019-2020-regular"],
+)
+def test_a_search_term_or_a_record_is_not_taken_for_a_session_id(query):
+    assert canonical(f"http://example.com/?{query}&sid={'0f' * 16}") == f"http://example.com/?{query}"
