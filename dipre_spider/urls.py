@@ -21,6 +21,7 @@ _NOISE = re.compile(
 _PATH_SESSION = re.compile(r";jsessionid=[^/]*|/\(S\(\w+\)\)(?=(?:;jsessionid=[^/]*)?/)", re.I)
 # An escape just after a stray % stays, or the two would make a new one.
 _ESCAPE = re.compile(r"(?<!%)(?<!%[0-9a-fA-F])%([0-9a-fA-F]{2})")
+_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:", re.I)
 _UNRESERVED = re.compile(r"[\w.~-]", re.A)
 
 
@@ -40,13 +41,8 @@ def _without_dots(path: str) -> str:
     return "/" + "/".join(kept + [""] * (bool(segments) and segments[-1] in {".", ".."}))
 
 
-def canonical(url: str, encoding: str = "utf-8") -> str | None:
-    """The URL as RFC 3986 normalises it, less fragment, password and session ids; None unless it is http(s).
-
-    Query arguments are sorted but not rewritten: a server may tell `?a` from `?a=`.
-    """
-    if _PLAIN.fullmatch(url):
-        return url
+def _parts(url: str, encoding: str) -> tuple[str, str, str] | None:
+    """The origin in its one spelling, and the escaped path and query."""
     try:
         parts = urlsplit(safe_url_string(url.strip(), encoding, "utf-8"))
         host, port = parts.hostname, parts.port
@@ -57,16 +53,57 @@ def canonical(url: str, encoding: str = "utf-8") -> str | None:
     site = (f"[{host}]" if ":" in host else host) + (
         f":{port}" if port not in {None, _DEFAULT_PORTS[parts.scheme]} else ""
     )
-    path = _without_dots(_PATH_SESSION.sub("", _ESCAPE.sub(_normal_escape, parts.path)))
-    arguments = [
-        part for part in _ESCAPE.sub(_normal_escape, parts.query).split("&") if part and not _NOISE.fullmatch(part)
-    ]
+    return f"{parts.scheme}://{site}", parts.path, parts.query
+
+
+def canonical(url: str, encoding: str = "utf-8") -> str | None:
+    """The URL as RFC 3986 normalises it, less fragment, password and session ids; None unless it is http(s).
+
+    Query arguments are sorted but not rewritten: a server may tell `?a` from `?a=`.
+    """
+    if _PLAIN.fullmatch(url):
+        return url
+    if (parts := _parts(url, encoding)) is None:
+        return None
+    origin, path, query = parts
+    path = _without_dots(_PATH_SESSION.sub("", _ESCAPE.sub(_normal_escape, path)))
+    arguments = [part for part in _ESCAPE.sub(_normal_escape, query).split("&") if part and not _NOISE.fullmatch(part)]
     query = "&".join(sorted(arguments, key=lambda part: part.partition("=")[0]))
-    return f"{parts.scheme}://{site}{path}{'?' * bool(query)}{query}"
+    return f"{origin}{path}{'?' * bool(query)}{query}"
+
+
+def verbatim(url: str) -> str | None:
+    """The URL as a browser sends it: a canonical origin, but the path and query as they were given."""
+    if (parts := _parts(url, "utf-8")) is None:
+        return None
+    origin, path, query = parts
+    return f"{origin}{_without_dots(path)}{'?' * bool(query)}{query}"
+
+
+def joined(base: str, target: str) -> str:
+    """Where `target` leads from the canonical or verbatim URL `base`. Dot segments are left in.
+
+    `urljoin` would drop empty segments, and would not read a backslash as the slash that it is to a browser.
+    """
+    path, mark, query = target.partition("#")[0].strip().partition("?")
+    path, scheme = path.replace("\\", "/"), base[: base.index(":") + 1]
+    if found := _SCHEME.match(path):
+        if found[0].lower() != scheme:
+            return path + mark + query
+        path = path[len(scheme) :]
+    if path.startswith("/"):
+        return (scheme if path.startswith("//") else origin_of(base)) + path + mark + query
+    own = base.partition("?")[0] if path or mark else base
+    return (own[: own.rindex("/") + 1] if path else own) + path + mark + query
+
+
+def origin_of(url: str) -> str:
+    """The scheme, host and port of a canonical or verbatim URL."""
+    return "/".join(url.split("/", 3)[:3])
 
 
 def site_of(url: str) -> str:
-    """The host and port of a canonical URL."""
+    """The host and port of a canonical or verbatim URL."""
     return url.split("/", 3)[2]
 
 

@@ -3,13 +3,12 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from urllib.parse import urljoin
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from dipre_spider.extraction.page import base_url
 from dipre_spider.task import Source
-from dipre_spider.urls import MAX_URL_LENGTH, canonical, host_of, is_address, site_of
+from dipre_spider.urls import MAX_URL_LENGTH, canonical, host_of, is_address, joined, site_of
 
 MAX_LINKS = 200_000
 
@@ -125,13 +124,11 @@ def _is_elsewhere(site: str, domains: frozenset[str]) -> bool:
 
 
 def _absolute(base: str, target: str, encoding: str) -> str | None:
-    while target.startswith("../") and base.count("/") > 3:
-        base, target = base[: base.rindex("/", 0, -1) + 1], target[3:]
-    if target.startswith("/") and not target.startswith("//"):
-        base, target = base[: base.index("/", 8) + 1], "./" + target[1:]
-    if _SIMPLE.fullmatch(target.removeprefix("./")):  # most links, and a tenth of the time that urljoin takes
-        return base + target.removeprefix("./")
-    try:
-        return canonical(target if target.startswith(_SCHEMES) else urljoin(base, target), encoding)
-    except ValueError:
-        return None
+    folder, rest = base, target
+    while rest.startswith("../") and folder.count("/") > 3:
+        folder, rest = folder[: folder.rindex("/", 0, -1) + 1], rest[3:]
+    if base and target.startswith("/"):
+        folder, rest = base[: base.index("/", 8) + 1], target[1:]
+    if _SIMPLE.fullmatch(rest := rest.removeprefix("./")):  # most links, which are canonical as they stand
+        return folder + rest
+    return canonical(joined(base, target) if base else target, encoding)

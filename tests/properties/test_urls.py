@@ -1,13 +1,16 @@
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
 
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
+from selectolax.lexbor import LexborHTMLParser
 
+from dipre_spider.crawl.links import LinkRules, page_links
+from dipre_spider.task import Source
 from dipre_spider.urls import canonical, host_of, site_of
 
 
-def joined(pieces):
+def run_of(pieces):
     return st.lists(st.sampled_from(pieces), max_size=8).map("".join)
 
 
@@ -19,9 +22,9 @@ urls = st.builds(
     st.sampled_from(["http", "https", "HTTP"]),
     st.sampled_from(HOSTS),
     st.sampled_from(["", "", ":", ":80", ":443", ":080", ":8080"]),
-    joined(PIECES),
+    run_of(PIECES),
 )
-plain_paths = joined([*"//.ab~,+-_", ".."])
+plain_paths = run_of([*"//.ab~,+-_", ".."])
 
 
 @settings(max_examples=300)
@@ -45,7 +48,7 @@ def test_a_canonical_url_is_ascii_with_no_fragment_password_or_dots(url):
     assert (site_of(found), host_of(site_of(found))) == (parts.netloc, parts.hostname)
 
 
-@given(st.sampled_from(["http://", "https://", "http://[", "//", ""]), st.text() | joined([*PIECES, "\ud800"]))
+@given(st.sampled_from(["http://", "https://", "http://[", "//", ""]), st.text() | run_of([*PIECES, "\ud800"]))
 def test_any_text_gives_an_http_url_or_none(start, rest):
     found = canonical(start + rest)
     assert found is None or (found.startswith(("http://", "https://")) and canonical(found) == found)
@@ -75,3 +78,33 @@ def test_what_a_server_may_tell_apart_stays_apart(first, second):
 )
 def test_a_search_term_or_a_record_is_not_taken_for_a_session_id(query):
     assert canonical(f"http://example.com/?{query}&sid={'0f' * 16}") == f"http://example.com/?{query}"
+
+
+def leads_to(base, target):
+    tree, rules = LexborHTMLParser(f'<a href="{target}">'), LinkRules(Source(allowed_domains=("*",)))
+    return next((url for _, url, _ in page_links(base, tree, "utf-8", rules)), None)
+
+
+@given(
+    st.sampled_from(["http://a.test/", "https://a.test/b/c/d.html?q=/x/"]),
+    st.sampled_from(["", "/", "//b.test/", "http:", "https://b.test/"]),
+    run_of(["../", "./", "a/", "é/"]),
+    st.sampled_from(["x", ".", "..", "x.html?a=../b", "?b", "./a:b", "x#y"]),
+)
+def test_a_link_leads_where_rfc_3986_says(base, start, folders, end):
+    target = start + folders + end
+    assert leads_to(base, target) == canonical(urljoin(base, target))
+
+
+@pytest.mark.parametrize(
+    ("target", "path"),
+    [
+        ("/web/http://b.test/x.html", "/web/http://b.test/x.html"),
+        ("x.html?page=2", "/b//c/x.html?page=2"),
+        ("../Help:x.html", "/b//Help:x.html"),
+        ("..\\..\\x.html", "/b/x.html"),
+        ("\\x.html", "/x.html"),
+    ],
+)
+def test_a_link_leads_where_it_does_in_a_browser(target, path):
+    assert leads_to("http://a.test/b//c/d.html", target) == f"http://a.test{path}"
