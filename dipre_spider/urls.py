@@ -1,11 +1,15 @@
 """One spelling for each URL, and what can be told from a URL alone."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 from ipaddress import ip_address
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from w3lib.url import safe_url_string
+
+if TYPE_CHECKING:
+    from tldextract import TLDExtract
 
 MAX_URL_LENGTH = 2083
 
@@ -119,13 +123,22 @@ def is_address(host: str) -> bool:
     return True
 
 
+@cache
+def _suffix_list() -> "TLDExtract":
+    from tldextract import TLDExtract
+
+    return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
+
+
 @lru_cache(maxsize=4096)
 def owner_of(site: str) -> str:
     """The registrable domain: sites under one count as one source."""
     host = host_of(site)
     if is_address(host) or host.count(".") < 2:
         return host
-    from tldextract import TLDExtract
+    return _suffix_list()(host).top_domain_under_public_suffix or ".".join(host.split(".")[-2:])
 
-    parts = TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)(host)
-    return parts.top_domain_under_public_suffix or ".".join(host.split(".")[-2:])
+
+def owner_of_url(url: str) -> str:
+    """For a URL in any spelling; empty unless it is http(s)."""
+    return owner_of(site_of(plain)) if (plain := canonical(url)) else ""

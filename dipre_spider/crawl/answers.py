@@ -3,10 +3,15 @@
 import re
 import time
 from email.utils import parsedate_to_datetime
+from string import punctuation
+from urllib.parse import quote
 
 from scrapy import exceptions
 from scrapy.http import Response
 
+from dipre_spider.urls import joined, verbatim
+
+MAX_REDIRECTS = 10
 _CAUSES: list[tuple[type[BaseException], str]] = [
     (exceptions.DownloadTimeoutError, "timed out"),
     (exceptions.CannotResolveHostError, "host not found"),
@@ -46,3 +51,14 @@ def describe_error(error: BaseException) -> str:
     if re.search(r"certificate|SSL|Verification", repr(error), re.I):
         return "TLS failed: the certificate is not trusted, or the server speaks no https"
     return "connection lost" if isinstance(error, exceptions.DownloadFailedError) else type(error).__name__
+
+
+def redirect_target(response: Response) -> str | None:
+    """The verbatim URL that a redirect leads to, if it is an http or https one."""
+    if not 300 <= response.status < 400 or not (location := response.headers.get("Location")):
+        return None
+    try:
+        target = location.decode()
+    except UnicodeError:  # the server gets its own bytes back
+        target = quote(location, safe=punctuation)
+    return verbatim(joined(response.url, target))

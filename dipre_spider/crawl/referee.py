@@ -4,19 +4,26 @@ import time
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
-from urllib.parse import urljoin
 
 from scrapy.exceptions import DownloadTimeoutError
 from scrapy.http import Response
-from w3lib.url import safe_url_string
 
 from dipre_spider.bootstrap.workers import Failure
-from dipre_spider.crawl.answers import RefusedError, describe_error, header, is_too_large, retry_after
+from dipre_spider.crawl.answers import (
+    MAX_REDIRECTS,
+    RefusedError,
+    describe_error,
+    header,
+    is_too_large,
+    redirect_target,
+    retry_after,
+)
 from dipre_spider.crawl.discovery import Discovery
 from dipre_spider.crawl.frontier import MAX_WAIT, Frontier
 from dipre_spider.crawl.intake import Fetched, Intake
 from dipre_spider.crawl.links import OFF_SITE, says_nofollow
 from dipre_spider.crawl.requests import Requests
+from dipre_spider.crawl.robots import BLOCKED
 from dipre_spider.crawl.sites import Visit, folder_of
 from dipre_spider.extraction.documents import digest
 from dipre_spider.store import queue, runs
@@ -24,8 +31,6 @@ from dipre_spider.store.queue import FAILED, FETCHED, MISSING, REDIRECTED, SKIPP
 from dipre_spider.task import DAY
 from dipre_spider.urls import canonical
 
-BLOCKED = "blocked by robots.txt"
-MAX_REDIRECTS = 10
 MAX_INTERVALS = 32  # a page that never changes is still checked every so many intervals
 _REFUSALS = {403, 418, 429}
 _PERMANENT = {301, 308}
@@ -55,7 +60,7 @@ class Referee:
     def turn_away(self, visit: Visit) -> Outcome | None:
         """The outcome of a page that must not be asked for."""
         url = visit.page.url
-        if not visit.site.robots[url[:5]].allows(url):
+        if not visit.site.robots[url[:5]].allows(visit.verbatim or url):
             self.counts["blocked"] += 1
             return self._outcome(visit, SKIPPED, BLOCKED)
         if cause := visit.site.shut_folders and visit.site.shut_folders.get(folder_of(url)):
@@ -175,16 +180,13 @@ class Referee:
 
     def _redirected(self, visit: Visit, response: Response) -> None:
         page = visit.page
-        try:
-            spelled = safe_url_string(urljoin(page.url, safe_url_string(response.headers["Location"] or b"")))
-        except ValueError:
-            spelled = ""
-        url = canonical(spelled)
+        spelled = redirect_target(response)
+        url = canonical(spelled) if spelled else None
         if url is None:
             self._finish(visit, FAILED, "redirects to no http or https URL")
             return
         if url == page.url:  # it wants a session id, another spelling, or the cookie it has just set
-            visit.verbatim = spelled.partition("#")[0] if "@" not in spelled else None
+            visit.verbatim = spelled
             if visit.tries < max(self.requests.retries, 1):
                 self.frontier.retry(visit, 0)
             else:

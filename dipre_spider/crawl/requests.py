@@ -11,7 +11,7 @@ from w3lib.http import basic_auth_header
 from dipre_spider.crawl.robots import Robots, fetch_robots
 from dipre_spider.crawl.sites import Visit
 from dipre_spider.inputs.start_urls import Credentials
-from dipre_spider.urls import site_of
+from dipre_spider.urls import origin_of, site_of
 
 _LEAST_RETRY_TIMEOUT = 3.0
 
@@ -60,7 +60,7 @@ class Requests:
         headers: Mapping[str, str] | None = None,
         meta: Mapping[str, Any] | None = None,
     ) -> Response:
-        """Fetch something that is no page of the crawl, with all the time it may need."""
+        """Fetch a verbatim URL that is no page of the crawl, with all the time it may need."""
         meta = {"download_timeout": self.max_timeout, "autothrottle_dont_adjust_delay": True, **(meta or {})}
         request = Request(url, method=method, body=body, headers={**self._headers(url), **(headers or {})}, meta=meta)
         return await self.crawler.engine.download_async(request)
@@ -75,5 +75,5 @@ class Requests:
                 visit.site.note_need(latency)
             return response
 
-        origin = f"{visit.page.url.partition(':')[0]}://{visit.site.name}"
+        origin = origin_of(visit.page.url)
         return self.known_robots.pop(origin, None) or await fetch_robots(origin, self.agent, timed, self.retries)

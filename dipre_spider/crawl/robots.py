@@ -4,16 +4,15 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from urllib.parse import urljoin
 
 from protego import Protego
 from scrapy.http import Response
 
 from dipre_spider.crawl.addresses import PrivateAddressError
-from dipre_spider.crawl.answers import describe_error, retry_after
+from dipre_spider.crawl.answers import describe_error, redirect_target, retry_after
 from dipre_spider.task import DAY
-from dipre_spider.urls import canonical
 
+BLOCKED = "blocked by robots.txt"
 _MAX_BYTES = 512 * 1024  # section 2.5 asks for at least 500 KiB
 _MAX_REDIRECTS = 5  # section 2.3.1.2
 _MAX_WAIT = 30.0
@@ -42,7 +41,7 @@ async def fetch_robots(origin: str, agent: str, get: Callable[[str], Awaitable[R
     for attempt in range(retries + 1):
         wait = 0.5 * 2**attempt
         try:
-            response = await follow_redirects(f"{origin}/robots.txt", get)
+            response = await _follow_redirects(f"{origin}/robots.txt", get)
         except PrivateAddressError as error:
             raise SiteClosedError(str(error)) from None
         except Exception as error:  # noqa: BLE001 - whatever went wrong, the file is out of reach
@@ -59,12 +58,10 @@ async def fetch_robots(origin: str, agent: str, get: Callable[[str], Awaitable[R
     raise SiteClosedError(f"robots.txt is out of reach ({cause})")
 
 
-async def follow_redirects(url: str, get: Callable[[str], Awaitable[Response]]) -> Response:
+async def _follow_redirects(url: str, get: Callable[[str], Awaitable[Response]]) -> Response:
     response = await get(url)
     for _ in range(_MAX_REDIRECTS):
-        location = response.headers.get("Location") if 300 <= response.status < 400 else None
-        target = canonical(urljoin(response.url, location.decode(errors="replace"))) if location else None
-        if target is None:
+        if (target := redirect_target(response)) is None:
             break
         response = await get(target)
     return response

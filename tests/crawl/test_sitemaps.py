@@ -55,3 +55,12 @@ def test_a_later_lastmod_brings_a_check_forward(user, serve):
 def test_a_date_lasts_all_day():
     assert changed_by("2020-01-01") > changed_by("2020-01-01T23:59:00-11:00")
     assert changed_by("last week") is None
+
+
+@pytest.mark.parametrize(("encoding", "path"), [("utf-8", "/%E4%B9%A6.xml"), ("gbk", "/%CA%E9.xml")])
+def test_a_redirect_that_is_not_escaped_keeps_its_bytes(user, serve, encoding, path):
+    moved = Reply(status=301, headers={"Location": "/书.xml".encode(encoding).decode("latin-1")})
+    site = serve({"/index.html": "", "/sitemap.xml": moved, "/a.html": book_list(BOOKS)})
+    site.pages[path] = sitemap({f"{site.root}/a.html": ""})
+    user.crawl(site, seeds=user.seeds(FIELDS, BOOKS[:3]), sitemap="true")
+    assert user.table() == set(BOOKS)

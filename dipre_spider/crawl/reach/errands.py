@@ -4,34 +4,23 @@ import asyncio
 import time
 from collections.abc import Mapping
 from typing import Any
-from urllib.parse import urljoin
 
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
-from dipre_spider.crawl.answers import RefusedError, describe_error, header
+from dipre_spider.crawl.answers import MAX_REDIRECTS, RefusedError, describe_error, redirect_target
 from dipre_spider.crawl.frontier import Frontier
 from dipre_spider.crawl.requests import Requests
-from dipre_spider.crawl.robots import Robots, SiteClosedError, fetch_robots
+from dipre_spider.crawl.robots import BLOCKED, Robots, SiteClosedError, fetch_robots
 from dipre_spider.store import queue
 from dipre_spider.task import Source
-from dipre_spider.urls import canonical, site_of
+from dipre_spider.urls import origin_of, site_of, verbatim
 
-_MAX_REDIRECTS = 10
 _MAX_SITES = 500
 
 
 def explain(error: BaseException) -> str:
     return str(error) if isinstance(error, IgnoreRequest) else describe_error(error)
-
-
-def redirect_target(response: Response) -> str | None:
-    location = header(response, "Location") if 300 <= response.status < 400 else ""
-    try:
-        target = urljoin(response.url, location)
-    except ValueError:
-        return None
-    return target if location and canonical(target) else None
 
 
 class Errands:
@@ -41,7 +30,7 @@ class Errands:
         self._turns: dict[str, asyncio.Lock] = {}
 
     async def robots(self, url: str) -> Robots:
-        origin, requests = "/".join(url.split("/", 3)[:3]), self.requests
+        origin, requests = origin_of(url), self.requests
         site = self._frontier.sites.get(queue.site_id(self._frontier.writer.relation_id, url))
         known = (site and site.robots.get(url[:5])) or requests.known_robots.get(origin)
         if not requests.obey_robots or (known and known.expires > time.monotonic()):
@@ -72,22 +61,23 @@ class Errands:
         meta: Mapping[str, Any] | None = None,
     ) -> Response:
         """Follows redirects. Bodies and headers never follow one to another site."""
-        for _ in range(_MAX_REDIRECTS):
-            if (plain := canonical(url)) is None:
-                raise RefusedError("no http or https URL")
+        if (target := verbatim(url)) is None:
+            raise RefusedError("no http or https URL")
+        for _ in range(MAX_REDIRECTS):
+            url = target
             try:
-                robots = await self.robots(plain)
+                robots = await self.robots(url)
             except SiteClosedError as error:
                 raise RefusedError(str(error)) from None
-            if not robots.allows(plain):
-                raise RefusedError("blocked by robots.txt")
-            await self.rest(plain, source)
+            if not robots.allows(url):
+                raise RefusedError(BLOCKED)
+            await self.rest(url, source)
             marks = {"source": source, **(meta or {})}
             response = await self.requests.get(url, method=method, body=body, headers=headers, meta=marks)
             if (target := redirect_target(response)) is None:
                 return response
-            stays = target.split("/", 3)[:3] == url.split("/", 3)[:3]
+            stays = origin_of(target) == origin_of(url)
             if not stays or response.status not in {307, 308}:
                 method, body = "GET", None
-            url, headers = target, headers if stays else None
+            headers = headers if stays else None
         raise RefusedError("redirect loop")

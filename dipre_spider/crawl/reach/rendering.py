@@ -14,7 +14,7 @@ from scrapy.http import Response
 from dipre_spider.crawl.reach.errands import Errands
 from dipre_spider.extraction.documents import encoding_of
 from dipre_spider.task import Source
-from dipre_spider.urls import canonical, owner_of, site_of
+from dipre_spider.urls import owner_of_url
 
 _NEEDED = {"script", "xhr", "fetch"}  # pictures, fonts and frames add no text; frames are followed as links
 _LEFT_TO_SCRAPY = {"cookie", "user-agent", "host", "accept-encoding", "content-length", "connection"}
@@ -52,10 +52,6 @@ def _answer(response: Response) -> Answer:
     }
     kept = {name: value for name, value in headers.items() if name not in _UNPACKED}
     return {"status": response.status, "headers": kept, "body": response.body}
-
-
-def _owner(url: str) -> str:
-    return owner_of(site_of(canonical(url) or "http:///"))
 
 
 class Rendering:
@@ -128,7 +124,7 @@ class Rendering:
         errand = self._errands.fetch(
             request.url, self._source, method=request.method, body=request.post_data_buffer, headers=headers
         )
-        is_own = _owner(request.url) == _owner(self._response.url)
+        is_own = owner_of_url(request.url) == owner_of_url(self._response.url)
         self._pending.add(pending := asyncio.ensure_future(errand))
         try:
             response = await pending

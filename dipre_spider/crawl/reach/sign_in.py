@@ -10,15 +10,15 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
-from dipre_spider.crawl.answers import RefusedError
-from dipre_spider.crawl.reach.errands import explain, redirect_target
+from dipre_spider.crawl.answers import RefusedError, redirect_target
+from dipre_spider.crawl.reach.errands import explain
 from dipre_spider.crawl.reach.forms import URLENCODED, Form
 from dipre_spider.crawl.reach.middleware import SourceMiddleware, forms_in
 from dipre_spider.crawl.reach.sign_out import ACTS_ON_ACCOUNT, acts_on_account
 from dipre_spider.errors import DipreError
 from dipre_spider.inputs.accounts import account_of
 from dipre_spider.task import Source
-from dipre_spider.urls import canonical, owner_of, site_of
+from dipre_spider.urls import canonical, origin_of, owner_of_url
 
 _PASSWORD_INPUT = re.compile(rb"type\s*=\s*[\"']?password", re.I)
 _USER_NAME = re.compile(r"user|login|mail|account|name|phone|用户|账号|帐号|邮箱|手机", re.I)
@@ -42,10 +42,6 @@ def _place(url: str) -> tuple[str, str]:
     return parts.netloc, parts.path.rstrip("/")
 
 
-def _owner(url: str) -> str:
-    return owner_of(site_of(canonical(url) or "http:///"))
-
-
 def sign_in_form(response: Response) -> Form | None:
     """The form with one password input and the fewest others: one that signs up asks for more."""
     forms = forms_in(response) if _PASSWORD_INPUT.search(response.body) else []
@@ -62,7 +58,7 @@ class SignInMiddleware(SourceMiddleware):
         source = self.source_of(request)
         if source is None or not source.sign_in or "signing_in" in request.meta:
             return None
-        if _owner(request.url) not in map(_owner, (source.sign_in, *source.start_urls)):
+        if owner_of_url(request.url) not in map(owner_of_url, (source.sign_in, *source.start_urls)):
             return None
         return source, self._accounts.setdefault(source.sign_in, _Account({_place(source.sign_in)}))
 
@@ -117,13 +113,13 @@ class SignInMiddleware(SourceMiddleware):
                 return
             raise RefusedError(f"HTTP {page.status}" if page.status >= 400 else "it has no form for a password")
         downgrades = source.sign_in.startswith("https:") and not form.action.startswith("https:")
-        if _owner(form.action) != _owner(source.sign_in) or downgrades:
+        if owner_of_url(form.action) != owner_of_url(source.sign_in) or downgrades:
             raise RefusedError(f"its form would send the password to {form.action.partition('?')[0]}")
         account.places |= {_place(page.url), _place(form.action)}
         inputs = form.of_kind("text", "email", "tel")
         name = next((it for it in inputs if _USER_NAME.search(f"{it.name} {it.kind} {it.label}")), inputs[0]).name
         filled = dict(zip((name, form.of_kind("password")[0].name), account_of(source), strict=True))
-        headers = {**URLENCODED, "Referer": page.url, "Origin": "/".join(page.url.split("/", 3)[:3])}
+        headers = {**URLENCODED, "Referer": page.url, "Origin": origin_of(page.url)}
         body = form.encode(form.data(filled)).encode()  # always by POST: a URL would show the password in logs
         answer = await errands.fetch(form.action, source, method="POST", body=body, headers=headers, meta=_OWN)
         if answer.status in {400, 401, 403, 422} or sign_in_form(answer):
