@@ -11,7 +11,7 @@ from w3lib.http import basic_auth_header
 from dipre_spider.crawl.robots import Robots, fetch_robots
 from dipre_spider.crawl.sites import Visit
 from dipre_spider.inputs.start_urls import Credentials
-from dipre_spider.urls import origin_of, site_of
+from dipre_spider.urls import origin_of, owner_of, site_of
 
 _LEAST_RETRY_TIMEOUT = 3.0
 
@@ -22,6 +22,7 @@ class Requests:
     ):
         settings = crawler.settings
         self.crawler, self.credentials = crawler, credentials
+        self._named_origins = set(map(origin_of, getattr(crawler.spider, "start_urls", ())))
         self.parse, self.failed = parse, failed
         self.first_timeout = settings.getfloat("DOWNLOAD_TIMEOUT")
         self.max_timeout = max(settings.getfloat("DIPRE_MAX_TIMEOUT"), self.first_timeout)
@@ -38,7 +39,9 @@ class Requests:
 
     def _headers(self, url: str) -> dict[str, str | bytes]:
         account = self.credentials.get(site_of(url))
-        return {"Authorization": basic_auth_header(*account, encoding="utf-8")} if account else {}
+        if not account or (url.startswith("http:") and origin_of(url) not in self._named_origins):
+            return {}  # a password goes in the clear only where the user has written http
+        return {"Authorization": basic_auth_header(*account, encoding="utf-8")}
 
     def send(self, visit: Visit) -> None:
         page, headers = visit.page, self._headers(visit.page.url)
@@ -62,7 +65,11 @@ class Requests:
     ) -> Response:
         """Fetch a verbatim URL that is no page of the crawl, with all the time it may need."""
         meta = {"download_timeout": self.max_timeout, "autothrottle_dont_adjust_delay": True, **(meta or {})}
-        request = Request(url, method=method, body=body, headers={**self._headers(url), **(headers or {})}, meta=meta)
+        if "for_owner" in meta and meta["for_owner"] != owner_of(site_of(url)):
+            meta["dont_merge_cookies"] = True  # one site's scripts must not read another as the user
+        else:
+            headers = {**self._headers(url), **(headers or {})}
+        request = Request(url, method=method, body=body, headers=headers, meta=meta)
         return await self.crawler.engine.download_async(request)
 
     async def robots(self, visit: Visit) -> Robots:

@@ -144,3 +144,14 @@ def test_passwords_reach_no_log_store_or_export(pg_user, serve):
         said += pg_user.crawl(relation="books", status=2).stderr
     assert "hunter2" not in said
     assert PASSWORD not in said
+
+
+def test_a_password_given_for_https_is_not_sent_in_the_clear(user, serve):
+    proxy = serve({"http://books.test/index.html": book_list(BOOKS)})  # stands for the site's port 80
+    user.env["http_proxy"] = user.env["https_proxy"] = proxy.root
+    door = serve({"/index.html": links(["http://books.test/index.html"])})
+    user.env["no_proxy"] = door.name.partition(":")[0]
+    seeds, budget = user.seeds(FIELDS, BOOKS[:3]), {"CLOSESPIDER_PAGECOUNT": 3, "ROBOTSTXT_OBEY": 0}
+    user.crawl(door, "https://me:hunter2@books.test/", seeds=seeds, settings=budget)
+    assert user.table() == set(BOOKS)
+    assert [hit.headers["Authorization"] for hit in proxy.hits] == [None] * len(proxy.hits)

@@ -64,3 +64,13 @@ def test_a_missing_browser_is_reported_before_the_crawl(user, serve):
     done = user.crawl(site, seeds=user.seeds(FIELDS, BOOKS[:3]), js="true", settings=settings, status=2)
     assert "DIPRE_CHROMIUM names no program" in done.stderr
     assert site.hits == []
+
+
+@needs_chromium
+def test_a_sites_scripts_do_not_read_another_site_as_the_user(user, serve):
+    club = serve({"/index.html": Reply(headers={"Set-Cookie": "member=1"}), "/api": "secret"})
+    site = serve({"/index.html": Reply(f'<script>fetch("{club.root}/api")</script>', delay=1)})
+    user.crawl(site, club.url.replace("//", "//me:hunter2@"), seeds=user.seeds(FIELDS, BOOKS[:3]), js="true")
+    sent = {hit.path: (bool(hit.headers["Authorization"]), hit.headers["Cookie"]) for hit in club.hits}
+    assert sent["/index.html"] == (True, None)
+    assert sent["/api"] == (False, None)

@@ -121,10 +121,11 @@ class Rendering:
 
     async def _fetch(self, request: Any) -> Answer | None:
         headers = {name: value for name, value in request.headers.items() if name not in _LEFT_TO_SCRAPY}
+        owner, body = owner_of_url(self._response.url), request.post_data_buffer
         errand = self._errands.fetch(
-            request.url, self._source, method=request.method, body=request.post_data_buffer, headers=headers
+            request.url, self._source, method=request.method, body=body, headers=headers, meta={"for_owner": owner}
         )
-        is_own = owner_of_url(request.url) == owner_of_url(self._response.url)
+        is_own = owner_of_url(request.url) == owner
         self._pending.add(pending := asyncio.ensure_future(errand))
         try:
             response = await pending

@@ -85,6 +85,8 @@ class SignInMiddleware(SourceMiddleware):
         return request.replace(meta={**request.meta, "lapses": lapses + 1})
 
     def _has_lapsed(self, request: Request, response: Response, source: Source, account: _Account) -> bool:
+        if request.meta.get("dont_merge_cookies"):  # it was sent without the session
+            return False
         if response.status == 401 or (response.status == 403 and account.forbids_when_lapsed):
             return True
         if target := redirect_target(response):
