@@ -8,7 +8,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from w3lib.http import basic_auth_header
 
-from dipre_spider.crawl.robots import Robots, fetch_robots
+from dipre_spider.crawl.robots import Robots, fetch_robots, product_token
 from dipre_spider.crawl.sites import Visit
 from dipre_spider.inputs.start_urls import Credentials
 from dipre_spider.urls import origin_of, owner_of, site_of
@@ -29,7 +29,7 @@ class Requests:
         self.retries = settings.getint("RETRY_TIMES") if settings.getbool("RETRY_ENABLED") else 0
         self.obey_robots = settings.getbool("ROBOTSTXT_OBEY")
         self.known_robots: dict[str, Robots] = {}  # by origin, from errands that came before the site's pages
-        self.agent = settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"].partition("/")[0]
+        self.agent = settings["ROBOTSTXT_USER_AGENT"] or product_token(settings["USER_AGENT"] or "")
 
     def timeout(self, visit: Visit) -> float:
         if not self.retries:

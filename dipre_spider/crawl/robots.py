@@ -1,6 +1,8 @@
 """robots.txt as RFC 9309 has it."""
 
 import asyncio
+import codecs
+import re
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
@@ -16,6 +18,8 @@ BLOCKED = "blocked by robots.txt"
 _MAX_BYTES = 512 * 1024  # section 2.5 asks for at least 500 KiB
 _MAX_REDIRECTS = 5  # section 2.3.1.2
 _MAX_WAIT = 30.0
+_VERSION = re.compile(rb"^(\s*user-agent\s*:\s*[\w-]+)/.*", re.I)
+_HIGH_BYTE = re.compile(rb"%([89a-f][0-9a-f])|[\x80-\xff]", re.I)
 
 
 class SiteClosedError(Exception):
@@ -29,11 +33,32 @@ class Robots:
     expires: float = field(default_factory=lambda: time.monotonic() + DAY)  # section 2.4
 
     def allows(self, url: str) -> bool:
-        return self.rules is None or self.rules.can_fetch(url, self.agent)
+        return self.rules is None or self.rules.can_fetch(
+            _octets(url.encode()).decode() if "%" in url else url, self.agent
+        )
 
     @property
     def delay(self) -> float:
         return (self.rules and self.rules.crawl_delay(self.agent)) or 0.0
+
+
+def product_token(user_agent: str) -> str:
+    """The name that groups address (section 2.2.1). Many crawlers give theirs as "Mozilla/5.0 (compatible; Name)"."""
+    found = re.search(r"compatible; *([\w-]+)", user_agent) or re.search(r"([\w-]+)", user_agent)
+    return found[1] if found else ""
+
+
+def _octets(text: bytes) -> bytes:
+    """Paths compare by octet (section 2.2.2), but to Protego all that are no UTF-8 are equal. It leaves %25 alone."""
+    return _HIGH_BYTE.sub(lambda found: b"%25" + (found[1] or found[0].hex().encode()).upper(), text)
+
+
+def _parse(body: bytes) -> Protego:
+    lines = body[:_MAX_BYTES].removeprefix(codecs.BOM_UTF8).splitlines()
+    if len(body) > _MAX_BYTES:
+        del lines[-1]  # half a rule would cover more than the whole
+    lines = [line if line.lstrip().lower().startswith(b"sitemap") else _octets(line) for line in lines]
+    return Protego.parse(b"\n".join(_VERSION.sub(rb"\1", line) for line in lines).decode(errors="replace"))
 
 
 async def fetch_robots(origin: str, agent: str, get: Callable[[str], Awaitable[Response]], retries: int) -> Robots:
@@ -48,7 +73,7 @@ async def fetch_robots(origin: str, agent: str, get: Callable[[str], Awaitable[R
             cause = describe_error(error)
         else:
             if 200 <= response.status < 300:
-                return Robots(Protego.parse(response.body[:_MAX_BYTES].decode("utf-8-sig", "replace")), agent)
+                return Robots(_parse(response.body), agent)
             if response.status < 500 and response.status != 429:
                 return Robots()
             cause, wait = f"HTTP {response.status}", retry_after(response) or wait

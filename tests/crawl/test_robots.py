@@ -29,3 +29,25 @@ def test_the_rules_hold_for_the_spelling_that_a_redirect_asks_for(user, serve):
     site.pages["/a.html"] = redirect("/a.html?PHPSESSID=1")
     user.crawl(site, seeds=user.seeds(FIELDS, BOOKS[:3]))
     assert site.paths == ["/index.html", "/a.html"]
+
+
+def test_paths_compare_by_octet_in_any_encoding(user, serve):
+    rules = (
+        "\ufeffUser-agent: *\nDisallow: /%d6%d0\nDisallow: /书\nDisallow: /%7Ea\n".encode()
+        + "Disallow: /国".encode("gbk")
+    )
+    shut, free = ["/%D6%D0.html", "/%E4%B9%A6.html", "/~a.html", "/%B9%FA.html"], ["/%CE%C4.html", "/%E4%B9%A7.html"]
+    assert crawled(user, serve, rules, shut + free) == free
+
+
+def test_the_size_limit_cuts_no_rule_in_half(user, serve):
+    head = "User-agent: *\nDisallow: /a\n#"
+    rules = head.ljust(512 * 1024 - len("\nDisallow: /"), "#") + "\nDisallow: /private"
+    assert crawled(user, serve, rules, ["/a.html", "/b.html"]) == ["/b.html"]
+
+
+@pytest.mark.parametrize("agent", ["shelfbot/2.0", "Mozilla/5.0 (compatible; ShelfBot/2.0; +https://a.example/)"])
+def test_the_groups_that_name_the_crawler_are_merged_and_the_longest_rule_wins(user, serve, agent):
+    rules = "User-agent: ShelfBot/1.0\nDisallow: /a\n\nUser-agent: *\nDisallow: /c\n\nUser-agent: shelfbot\nAllow: /ab"
+    paths = ["/a.html", "/ab.html", "/c.html"]
+    assert crawled(user, serve, rules, paths, settings={"USER_AGENT": agent}) == paths[1:]
