@@ -1,6 +1,7 @@
 """Which links a page has, and which of them the rules follow. This runs in the workers."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -24,6 +25,7 @@ _NO_PAGE = re.compile(
 )
 _SIMPLE = re.compile(r"(?:[\w~-][\w.~,+-]*/)*[\w~-][\w.~,+-]*", re.A)
 _SCHEMES = ("http://", "https://")
+_ADDRESSEE = re.compile(r"(?:^|,)\s*(?!max-|unavailable_after)([a-z][\w-]*)\s*:")
 _REFRESH = re.compile(r"url\s*=\s*['\"]?([^'\"]+)", re.I)
 
 
@@ -79,6 +81,16 @@ def is_trap(url: str) -> bool:
 
 def says_nofollow(directives: str) -> bool:
     return re.search(r"(?:^|,)\s*(?:nofollow|none)\b", directives, re.I) is not None
+
+
+def header_says_nofollow(lines: Iterable[bytes], agent: str) -> bool:
+    """In an X-Robots-Tag line, directives that follow a crawler's name are for that crawler alone."""
+    for line in lines:
+        common, *named = _ADDRESSEE.split(line.decode("latin-1").lower())
+        ours = [directives for name, directives in zip(named[::2], named[1::2], strict=True) if name == agent.lower()]
+        if any(map(says_nofollow, [common, *ours])):
+            return True
+    return False
 
 
 def page_links(url: str, tree: LexborHTMLParser, encoding: str, rules: LinkRules) -> list[tuple[LexborNode, str, str]]:

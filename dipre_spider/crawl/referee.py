@@ -21,7 +21,7 @@ from dipre_spider.crawl.answers import (
 from dipre_spider.crawl.discovery import Discovery
 from dipre_spider.crawl.frontier import MAX_WAIT, Frontier
 from dipre_spider.crawl.intake import Fetched, Intake
-from dipre_spider.crawl.links import OFF_SITE, says_nofollow
+from dipre_spider.crawl.links import OFF_SITE, header_says_nofollow
 from dipre_spider.crawl.requests import Requests
 from dipre_spider.crawl.robots import BLOCKED
 from dipre_spider.crawl.sites import Visit, folder_of
@@ -135,7 +135,8 @@ class Referee:
         elif content_type and not content_type.lower().startswith(_PAGE_TYPES):
             self._finish(visit, SKIPPED, f"not HTML: {content_type[:50]}")
         else:
-            nofollow = self.requests.obey_robots and says_nofollow(header(response, "X-Robots-Tag"))
+            tags = response.headers.getlist("X-Robots-Tag")
+            nofollow = self.requests.obey_robots and header_says_nofollow(tags, self.requests.agent)
             source = self.discovery.source_of(page).name
             fetched = Fetched(page.url, response.body, content_type, source, page.depth, nofollow, note=page.links)
             return PageItem(visit, fetched, content_id, validators)

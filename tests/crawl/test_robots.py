@@ -51,3 +51,18 @@ def test_the_groups_that_name_the_crawler_are_merged_and_the_longest_rule_wins(u
     rules = "User-agent: ShelfBot/1.0\nDisallow: /a\n\nUser-agent: *\nDisallow: /c\n\nUser-agent: shelfbot\nAllow: /ab"
     paths = ["/a.html", "/ab.html", "/c.html"]
     assert crawled(user, serve, rules, paths, settings={"USER_AGENT": agent}) == paths[1:]
+
+
+def test_x_robots_tag_counts_on_any_line_but_not_for_another_crawler(user, serve):
+    def tagged(name, *lines):
+        def answer(request):
+            head = "".join(f"X-Robots-Tag: {line}\r\n" for line in lines)
+            request.wfile.write(f"HTTP/1.0 200 OK\r\n{head}\r\n{links([f'from-{name}.html'])}".encode())
+
+        return {f"/{name}.html": answer}
+
+    pages = tagged("other", "googlebot: noindex, nofollow") | tagged("first", "max-snippet: 5, nofollow", "noarchive")
+    pages |= tagged("named", "otherbot: noindex, Dipre-Spider: nofollow")
+    site = serve({"/index.html": links(pages), **pages})
+    user.crawl(site, seeds=user.seeds(FIELDS, BOOKS[:3]))
+    assert [path for path in site.paths if "from" in path] == ["/from-other.html"]
