@@ -65,11 +65,10 @@ class Requests:
     ) -> Response:
         """Fetch a verbatim URL that is no page of the crawl, with all the time it may need."""
         meta = {"download_timeout": self.max_timeout, "autothrottle_dont_adjust_delay": True, **(meta or {})}
+        own = self._headers(url)
         if "for_owner" in meta and meta["for_owner"] != owner_of(site_of(url)):
-            meta["dont_merge_cookies"] = True  # one site's scripts must not read another as the user
-        else:
-            headers = {**self._headers(url), **(headers or {})}
-        request = Request(url, method=method, body=body, headers=headers, meta=meta)
+            own, meta["dont_merge_cookies"] = {}, True  # one site's scripts must not read another as the user
+        request = Request(url, method=method, body=body, headers={**own, **(headers or {})}, meta=meta)
         return await self.crawler.engine.download_async(request)
 
     async def robots(self, visit: Visit) -> Robots:

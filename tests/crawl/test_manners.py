@@ -151,7 +151,7 @@ def test_a_password_given_for_https_is_not_sent_in_the_clear(user, serve):
     user.env["http_proxy"] = user.env["https_proxy"] = proxy.root
     door = serve({"/index.html": links(["http://books.test/index.html"])})
     user.env["no_proxy"] = door.name.partition(":")[0]
-    seeds, budget = user.seeds(FIELDS, BOOKS[:3]), {"CLOSESPIDER_PAGECOUNT": 3, "ROBOTSTXT_OBEY": 0}
-    user.crawl(door, "https://me:hunter2@books.test/", seeds=seeds, settings=budget)
+    seeds, settings = user.seeds(FIELDS, BOOKS[:3]), {"ROBOTSTXT_OBEY": 0}
+    user.crawl(door, "https://me:hunter2@books.test/", seeds=seeds, settings=settings)
     assert user.table() == set(BOOKS)
     assert [hit.headers["Authorization"] for hit in proxy.hits] == [None] * len(proxy.hits)
