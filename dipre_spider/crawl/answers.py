@@ -2,6 +2,7 @@
 
 import re
 import time
+from datetime import UTC
 from email.utils import parsedate_to_datetime
 from string import punctuation
 from urllib.parse import quote
@@ -33,7 +34,10 @@ def header(response: Response, name: str) -> str:
 def retry_after(response: Response) -> float | None:
     value = header(response, "Retry-After")
     try:
-        return float(value) if value.isdecimal() else max(parsedate_to_datetime(value).timestamp() - time.time(), 0)
+        if value.isdecimal():
+            return float(value)
+        moment = parsedate_to_datetime(value)  # one of HTTP's date formats names no zone; all are GMT
+        return max(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() - time.time(), 0)
     except (ValueError, OverflowError):
         return None
 

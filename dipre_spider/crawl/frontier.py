@@ -162,10 +162,8 @@ class Frontier(Chores):
         """Start on the site's next page, if it may go now."""
         if site.draining or site.preparing:
             return False
-        if site.next_at - time.monotonic() > MAX_WAIT:
-            site.given_up = (
-                site.given_up or f"asked for a pause of {(site.next_at - time.monotonic()) / 60:.0f} minutes"
-            )
+        if (wait := site.next_at - time.monotonic()) > MAX_WAIT and wait > site.own_delay:
+            site.given_up = site.given_up or f"asked for a pause of {wait / 60:.0f} minutes"
         if site.given_up:
             if not site.under_way and not site.refilling and not site.idle:
                 self._prepare(site, self._give_up(site))
@@ -183,7 +181,10 @@ class Frontier(Chores):
             self._prepare(site, self._ask_robots(visit))
             return False
         outcome = self.hooks.turn_away(visit)
-        if outcome is None and not self._may_send(visit, max(robots.delay, self.hooks.delay(visit))):
+        delay = self.hooks.delay(visit)
+        if delay > site.own_delay:
+            site.own_delay = delay
+        if outcome is None and not self._may_send(visit, max(robots.delay, delay)):
             return False
         heapq.heappop(site.ready)
         site.under_way[visit.page.id] = visit.page.depth

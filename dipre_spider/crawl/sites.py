@@ -45,6 +45,7 @@ class SiteQueue:
         self.queued_meanwhile: float | None = None  # the same, for pages queued during a refill
         self.refilling = self.draining = self.preparing = False
         self.next_at = 0.0
+        self.own_delay = 0.0  # the longest pause that the user has asked for, which is always waited out
         self.timer_at: float | None = None
         self.robots: dict[str, Robots] = {}  # by scheme
         self.given_up = ""

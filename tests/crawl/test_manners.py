@@ -1,6 +1,7 @@
 import asyncio
 import datetime
 import ssl
+import time
 from ipaddress import ip_address
 from itertools import pairwise
 
@@ -155,3 +156,24 @@ def test_a_password_given_for_https_is_not_sent_in_the_clear(user, serve):
     user.crawl(door, "https://me:hunter2@books.test/", seeds=seeds, settings=settings)
     assert user.table() == set(BOOKS)
     assert [hit.headers["Authorization"] for hit in proxy.hits] == [None] * len(proxy.hits)
+
+
+def test_the_users_own_long_delay_is_waited_out(user, serve):
+    site = serve(paged(BOOKS[:10]))
+    user.crawl(site, seeds=user.seeds(FIELDS, BOOKS[:3]), delay="5m", settings={"CLOSESPIDER_TIMEOUT": 4})
+    assert user.sql("SELECT count(*) FROM dipre_pages WHERE state = 'failed'") == [(0,)]
+    assert set(site.paths) == {"/index.html"}
+
+
+def test_a_crawl_delay_of_hours_does_not_hang_the_sitemaps(user, serve):
+    site = serve({"/robots.txt": "User-agent: *\nCrawl-delay: 7200"})
+    seeds, limit = user.seeds(FIELDS, BOOKS[:3]), {"CLOSESPIDER_TIMEOUT": 20}
+    assert "pause of 120 minutes" in user.crawl(site, seeds=seeds, sitemap="true", settings=limit, status=1).stderr
+    assert site.paths == []
+
+
+def test_a_retry_after_date_without_a_zone_is_gmt(user, serve):
+    later = time.asctime(time.gmtime(time.time() + 3620))
+    site = serve({"/index.html": Reply(status=503, headers={"Retry-After": later})})
+    user.env["TZ"] = "CST-8"
+    assert "pause of 60 minutes" in user.crawl(site, seeds=user.seeds(FIELDS, BOOKS[:3]), status=1).stderr

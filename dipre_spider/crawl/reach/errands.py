@@ -9,7 +9,7 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
 from dipre_spider.crawl.answers import MAX_REDIRECTS, RefusedError, describe_error, redirect_target
-from dipre_spider.crawl.frontier import Frontier
+from dipre_spider.crawl.frontier import MAX_WAIT, Frontier
 from dipre_spider.crawl.requests import Requests
 from dipre_spider.crawl.robots import BLOCKED, Robots, SiteClosedError, fetch_robots
 from dipre_spider.store import queue
@@ -46,7 +46,9 @@ class Errands:
 
     async def rest(self, url: str, source: Source) -> None:
         """Wait out the pause that the site needs between two requests."""
-        if delay := max((await self.robots(url)).delay, source.delay or 0):
+        if (asked := (await self.robots(url)).delay) > max(MAX_WAIT, source.delay or 0):
+            raise RefusedError(f"robots.txt asks for a pause of {asked / 60:.0f} minutes")
+        if delay := max(asked, source.delay or 0):
             async with self._turns.setdefault(site_of(url), asyncio.Lock()):
                 await asyncio.sleep(delay)
 
