@@ -113,8 +113,7 @@ class Referee:
         if isinstance(intake, Failure):
             return self._outcome(visit, SKIPPED, intake.cause)
         if intake.is_challenge:
-            visit.site.note_refusal(visit.page.url, "challenge page")
-            return self._outcome(visit, FAILED, "challenge page")
+            return self._shut_out(visit, "challenge page")
         visit.site.note_success(visit.page.url)
         self.counts["new" if visit.page.content_id is None else "changed"] += 1
         outcome = self._outcome(
@@ -156,12 +155,20 @@ class Referee:
         return {"checked_at": now, "due_at": now + interval}
 
     def _refused(self, visit: Visit, cause: str, response: Response) -> None:
-        visit.site.note_refusal(visit.page.url, cause)
-        if response.status == 429:
-            self._pause(visit, retry_after(response) or 2.0**visit.tries)
-            self._try_again(visit, cause, wait=0)
-        else:
-            self._finish(visit, FAILED, cause)
+        if response.status != 429:
+            self.frontier.finish(visit, self._shut_out(visit, cause))
+            return
+        if not visit.site.downloads:  # requests that were under way together are refused as one
+            visit.site.note_refusal(visit.page.url, cause)
+        self._pause(visit, retry_after(response) or 2.0**visit.tries)
+        self._try_again(visit, cause, wait=0)
+
+    def _shut_out(self, visit: Visit, cause: str) -> Outcome:
+        """The page goes last from now on, or the same few would pause their site at the same place in every run."""
+        page = visit.page
+        visit.site.note_refusal(page.url, cause)
+        is_ranked = page.depth and page.priority > queue.ASKED
+        return self._outcome(visit, FAILED, cause, priority=queue.LAST if is_ranked else page.priority)
 
     def _pause(self, visit: Visit, seconds: float | None) -> None:
         if seconds:

@@ -22,6 +22,7 @@ SKIPPED = "skipped"  # by robots.txt, a rule or a limit
 REDIRECTED = "redirected"
 
 ASKED = -1e9  # queries and their results have priorities up to this, and so come before any strategy's pages
+LAST = 1e9  # the priority of a page that has been refused; no link brings it forward
 DEAD_LINKS_CHECKED = 100
 IMPORTED = "imported"  # the source of pages that came from files, and are never fetched
 IS_STORED = pages.c.content_id.is_not(None) & pages.c.answers
@@ -88,7 +89,7 @@ def add_links(connection: Connection, relation_id: int, links: Iterable[Link], *
             "depth": case((new.depth < pages.c.depth, new.depth), else_=pages.c.depth),
             "links": case((new.source == pages.c.source, func.coalesce(new.links, pages.c.links)), else_=pages.c.links),
         },
-        where=(pages.c.state == QUEUED) & (pages.c.priority > new.priority),
+        where=(pages.c.state == QUEUED) & (pages.c.priority > new.priority) & (pages.c.priority < LAST),
     )
     for batch in batched(rows[key] for key in sorted(rows)):
         connection.execute(statement, batch)

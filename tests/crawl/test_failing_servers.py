@@ -220,3 +220,25 @@ def test_text_stays_text_in_sql_spreadsheets_and_terminals(any_user, serve):
     assert "Alert" in shown
     assert "\x1b" not in shown
     assert json.loads(any_user.dipre("why", "Alert", "--json").stdout)[0]["values"]['作者 "select"'] == odd[1][0]
+
+
+def test_forbidden_pages_do_not_hide_the_rest_from_the_next_run(any_user, serve):
+    pages = paged(BOOKS)
+    pages["/index.html"] = links(f"/member{n}.html" for n in range(5)) + pages["/index.html"]
+    site = serve({**pages, "/robots.txt": ""}, fallback=Reply(status=403))
+    any_user.crawl(site, seeds=any_user.seeds(FIELDS, BOOKS[:3]), settings=ONE_AT_A_TIME)
+    site.pages["/index.html"] += "<p>News"
+    any_user.crawl(relation="books", settings=ONE_AT_A_TIME)
+    assert any_user.table() == set(BOOKS)
+
+
+def test_one_burst_of_429s_does_not_give_up_the_site(user, serve):
+    pages, asked = paged(BOOKS), count()
+
+    def limited(request):
+        return Reply(status=429, headers={"Retry-After": "1"}, delay=0.5) if next(asked) < 8 else pages[request.path]
+
+    site = serve({"/index.html": pages["/index.html"], "/robots.txt": ""}, fallback=limited)
+    settings = {"CONCURRENT_REQUESTS_PER_DOMAIN": 8, "DOWNLOAD_TIMEOUT": 15}
+    user.crawl(site, seeds=user.seeds(FIELDS, BOOKS[:3]), settings=settings)
+    assert user.table() == set(BOOKS)
