@@ -7,7 +7,7 @@ from dipre_spider.crawl.discovery import Discovery
 from dipre_spider.crawl.intake import Fetched, TakeIn
 from dipre_spider.extraction.documents import unpack
 from dipre_spider.inputs.jobs import Job
-from dipre_spider.store import priorities, queue, relations, runs
+from dipre_spider.store import corpus, priorities, queue, relations, runs
 from dipre_spider.store.database import Connection, Database, batched
 from dipre_spider.store.queue import FAILED, FETCHED, SKIPPED, Outcome
 
@@ -41,9 +41,10 @@ def open_run(connection: Connection, job: Job, relation_id: int, discovery: Disc
                 connection, relation_id, [*entries, *(queue.page_id(relation_id, s.url) for s in starts)]
             )
     queue.add_links(connection, relation_id, starts)
-    if stored.rules_digest is None:
+    changed = stored.rules_digest != discovery.digest
+    if stored.rules_digest is None and not corpus.has_pages(connection, relation_id):  # imported ones have links
         relations.set_columns(connection, relation_id, rules_digest=discovery.digest)
-    changed = stored.rules_digest not in {None, discovery.digest}
+        changed = False
     return Opening(runs.begin(connection, relation_id, "crawl"), mode, changed)
 
 

@@ -193,7 +193,8 @@ def redirects(connection: Connection, relation_id: int) -> dict[int, int]:
 
 
 def fetched_ids(connection: Connection, relation_id: int) -> list[int]:
-    query = select(pages.c.id).where(pages.c.relation_id == relation_id, IS_STORED)
+    """The stored pages that stand on the web, unlike those imported from a folder."""
+    query = select(pages.c.id).where(pages.c.relation_id == relation_id, IS_STORED, pages.c.url.startswith("http"))
     return list(connection.scalars(query.order_by(pages.c.depth, pages.c.sequence)))
 
 

@@ -180,3 +180,16 @@ def test_watch_runs_due_crawls_and_survives_a_failed_one(user, serve):
             wait_until(lambda: user.sql("SELECT count(*) FROM books") == [(len(BOOKS),)])
         finally:
             watch.terminate()
+
+
+def test_a_first_crawl_goes_on_from_imported_pages(user, serve):
+    books = make_books(15)
+    site = serve(pages := paged(books))
+    saved = user.folder / "saved" / site.name
+    saved.mkdir(parents=True)
+    (saved / "index.html").write_text(f"<!-- saved from url=(0040){site.url} -->{pages['/index.html']}")
+    (saved / "local.html").write_text('<a href="other.html">on</a>')
+    user.dipre("import", "saved", "--seeds", user.seeds(FIELDS, books[:3]))
+    user.crawl(site, relation="books")
+    assert user.table() == set(books)
+    assert user.sql("SELECT url FROM dipre_pages WHERE url LIKE '%other.html'") == []
