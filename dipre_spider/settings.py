@@ -1,8 +1,11 @@
 """Scrapy settings. Those that start with DIPRE_ may also come from the environment."""
 
 import os
+from contextlib import suppress
+from math import inf
 
 from dipre_spider import __version__
+from dipre_spider.errors import DipreError
 
 BOT_NAME = "dipre-spider"
 SPIDER_MODULES = ["dipre_spider.spiders"]
@@ -11,10 +14,10 @@ USER_AGENT = f"dipre-spider/{__version__} (a Scrapy crawler that learns tables f
 
 DIPRE_DATABASE_URL = os.environ.get("DIPRE_DATABASE_URL")
 DIPRE_DATA_DIR = os.environ.get("DIPRE_DATA_DIR")
-DIPRE_DATABASE_PATIENCE = os.environ.get("DIPRE_DATABASE_PATIENCE", "60")
-DIPRE_MAX_TIMEOUT = os.environ.get("DIPRE_MAX_TIMEOUT", "15")
+DIPRE_DATABASE_PATIENCE = os.environ.get("DIPRE_DATABASE_PATIENCE") or "60"
+DIPRE_MAX_TIMEOUT = os.environ.get("DIPRE_MAX_TIMEOUT") or "15"
 DIPRE_CHROMIUM = os.environ.get("DIPRE_CHROMIUM")
-DIPRE_JS_TIMEOUT = os.environ.get("DIPRE_JS_TIMEOUT", "30")
+DIPRE_JS_TIMEOUT = os.environ.get("DIPRE_JS_TIMEOUT") or "30"
 DIPRE_WORKERS = os.environ.get("DIPRE_WORKERS")
 
 # A short first try, so that slow pages do not hold up fast ones. Retries get up to DIPRE_MAX_TIMEOUT.
@@ -79,3 +82,11 @@ LOG_FORMATTER = "dipre_spider.crawl.progress.QuietLogFormatter"
 LOG_VERSIONS: list[str] = []
 LOGSTATS_INTERVAL = 10.0
 WARN_ON_GENERATOR_RETURN_VALUE = False
+
+
+def number(name: str, value: object, *, may_be_zero: bool = False) -> float:
+    """A setting's value, which comes as text from the environment or the command line."""
+    with suppress(ValueError):
+        if 0 < (found := float(str(value))) < inf or (may_be_zero and found == 0):
+            return found
+    raise DipreError(f"{name} must be a number {'from 0 up' if may_be_zero else 'above 0'}, not {value!r}.")

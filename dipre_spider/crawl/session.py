@@ -30,6 +30,7 @@ from dipre_spider.crawl.writer import Writer
 from dipre_spider.errors import DipreError
 from dipre_spider.inputs.jobs import Job, plan_job
 from dipre_spider.sample.server import serve_sample
+from dipre_spider.settings import number
 from dipre_spider.store import patterns, queue, relations, runs
 from dipre_spider.store.database import Connection, Database
 from dipre_spider.task import Source
@@ -64,9 +65,12 @@ class Setup:
         if "_job" in arguments and not (url or folder):  # Scrapyd names each job so
             raise DipreError("Under Scrapyd, set DIPRE_DATABASE_URL or DIPRE_DATA_DIR.")
         arguments = {name: value for name, value in arguments.items() if name not in {"_job", "_version"}}
+        for name in ("DOWNLOAD_TIMEOUT", "DIPRE_MAX_TIMEOUT", "DIPRE_JS_TIMEOUT"):
+            number(name, settings[name])
+        workers = int(number("DIPRE_WORKERS", settings["DIPRE_WORKERS"] or 0, may_be_zero=True))
         with ExitStack() as resources:
-            self.workers = resources.enter_context(Workers(settings.getint("DIPRE_WORKERS") or usable_cores()))
-            self.database = resources.enter_context(Database(url, folder, settings.getfloat("DIPRE_DATABASE_PATIENCE")))
+            self.workers = resources.enter_context(Workers(workers or usable_cores()))
+            self.database = resources.enter_context(Database(url, folder, settings["DIPRE_DATABASE_PATIENCE"]))
             self.job = plan_job(arguments, self.database)
             if self.job.is_sample:
                 self.job = self._sample(resources.enter_context(serve_sample()))

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
@@ -14,6 +15,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from platformdirs import user_data_dir
 from sqlalchemy import URL, Connection, Engine, Row, Table, bindparam, create_engine, event, exc, make_url, update
 
+from dipre_spider import settings
 from dipre_spider.errors import DipreError
 from dipre_spider.store import migrations
 
@@ -26,20 +28,27 @@ __all__ = ["AnyRow", "Connection", "Database", "batched", "insert_new", "update_
 logger = logging.getLogger(__name__)
 
 SQLITE_FILE = "dipre.sqlite3"
-PATIENCE = 60.0
 _to_json = partial(json.dumps, ensure_ascii=False, separators=(",", ":"))
 # PostgreSQL's classes of errors that pass: connection, deadlock, shutdown. None: no answer at all.
 _PASSING = ("08", "40", "57P")
 
 
 class Database:
-    """`url` names a PostgreSQL server; without one, the store is an SQLite file in `data_dir`."""
+    """`url` names a PostgreSQL server; without one, the store is an SQLite file in `data_dir`.
 
-    def __init__(self, url: str | None = None, data_dir: str | Path | None = None, patience: float = PATIENCE) -> None:
-        self.folder = Path(data_dir or user_data_dir("dipre-spider")).expanduser().absolute()
+    `patience` is how many seconds of an outage are waited out; by default, those of the environment.
+    """
+
+    def __init__(
+        self, url: str | None = None, data_dir: str | Path | None = None, patience: float | str | None = None
+    ) -> None:
+        given = settings.DIPRE_DATABASE_PATIENCE if patience in {None, ""} else patience
+        patience = settings.number("DIPRE_DATABASE_PATIENCE", given, may_be_zero=True)
+        # Path.expanduser would raise for a name such as "~data".
+        self.folder = Path(os.path.expanduser(data_dir or user_data_dir("dipre-spider"))).absolute()  # noqa: PTH111
         self.engine = _postgresql(url) if url else _sqlite(self.folder)
         self.name = describe(self.engine.url)
-        self._patience = 0.0  # a server that was never reached is more likely misnamed than restarting
+        self._patience = 0.0 if url else patience  # a server never reached is more likely misnamed than restarting
         if not self.read(migrations.is_current):
             self.write(migrations.migrate)
         self._patience = patience
@@ -69,7 +78,10 @@ class Database:
     @contextmanager
     def snapshot(self) -> Iterator[Connection]:
         """One unchanging view for a long read."""
-        options = {"isolation_level": "REPEATABLE READ"} if self.engine.name == "postgresql" else {}
+        options = {}
+        if self.engine.name == "postgresql":
+            options = {"isolation_level": "REPEATABLE READ"}
+            self.read(lambda connection: connection.exec_driver_sql("SELECT 1"))  # the pool may predate a restart
         try:
             with self.engine.connect().execution_options(**options) as connection, connection.begin():
                 yield connection
@@ -111,19 +123,26 @@ def describe(url: URL) -> str:
     return f"PostgreSQL database {url.database or ''} at {place}{f':{url.port}' if url.port else ''}"
 
 
+def _has_stray_at(url: str) -> bool:
+    """The rest of a password with an @ in it would be taken for the host or database, and shown in messages."""
+    return url.partition("://")[2].partition(":")[2].count("@") > 1
+
+
 def _postgresql(text: str) -> Engine:
     try:
         url = make_url(text.strip())
     except (exc.ArgumentError, ValueError):
         url = None
-    if url is None or url.get_backend_name() not in {"postgresql", "postgres"} or "@" in (url.host or ""):
+    if url is None or url.get_backend_name() not in {"postgresql", "postgres"} or _has_stray_at(text):
         raise DipreError(
             "DIPRE_DATABASE_URL must look like postgresql://user:password@host:5432/database, "
             "with any @, / or : in the password written as %40, %2F or %3A."
         )
+    defaults = {"connect_timeout": 10, "keepalives_idle": 20}
     return create_engine(
         url.set(drivername="postgresql+psycopg2"),
-        connect_args={"connect_timeout": 10, "client_encoding": "utf8", "keepalives_idle": 20},
+        connect_args={name: url.query.get(name, value) for name, value in defaults.items()}
+        | {"client_encoding": "utf8"},
         executemany_mode="values_plus_batch",
         json_serializer=_to_json,
     )

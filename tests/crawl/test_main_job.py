@@ -162,3 +162,11 @@ def test_progress_is_live_in_a_terminal_and_logged_elsewhere(user, serve):
     assert b"\x1b[" in shown
     assert b" queued, " in shown
     assert b"INFO" not in shown
+
+
+@pytest.mark.parametrize("setting", ["DIPRE_WORKERS=many", "DIPRE_MAX_TIMEOUT=15s", "DOWNLOAD_TIMEOUT=0"])
+def test_a_setting_that_is_no_usable_number_gives_one_message(user, serve, setting):
+    (name, value), site = setting.split("="), serve({})
+    settings = {name: value, "CLOSESPIDER_TIMEOUT": 5}
+    done = user.crawl(site, seeds=user.seeds(FIELDS, make_books(3)), settings=settings, status=2)
+    assert f"{name} must be a number" in done.stderr
