@@ -9,6 +9,7 @@ from scrapy import Spider
 from scrapy.exporters import CsvItemExporter
 from scrapy.extensions.feedexport import FeedExporter, FileFeedStorage
 
+from dipre_spider.errors import DipreError
 from dipre_spider.outfiles import replacing, spreadsheet_safe
 
 
@@ -23,8 +24,13 @@ class TableFeed(FeedExporter):
     async def write(self, columns: Sequence[str], rows: Iterable[Mapping[str, Any]], spider: Spider) -> None:
         for slot in self.slots:
             slot.feed_options["fields"] = slot.feed_options["fields"] or (columns if slot.format == "csv" else None)
-        for row in rows:
-            await super().item_scraped(row, spider)
+            if slot.store_empty and slot.feed_options["mode"] != "create":
+                await slot.start_exporting()  # with no rows, Scrapy would do it where a failure goes unheard
+        try:
+            for row in rows:
+                await super().item_scraped(row, spider)
+        except UnicodeEncodeError as error:
+            raise DipreError(f"The feed's encoding, {error.encoding}, lacks {error.object[error.start]!r}.") from None
         self._written = True
 
     async def close_spider(self, spider: Spider) -> None:

@@ -137,6 +137,13 @@ class Frontier(Chores):
     def _pump(self) -> None:
         self._pumping = False
         self.reason = self.reason or self.tally.limit_reached()
+        try:
+            self._start_pages()
+        except Exception as error:  # noqa: BLE001 - the event loop would log it, and the run wait for ever
+            self.fail(error)
+        self._call_for_attention_if_idle()
+
+    def _start_pages(self) -> None:
         while self._awake and not self.reason and not self._pauses and self._has_room():
             site = self._best_site() if self.focused else next(iter(self._awake.values()))
             if site.id in self.sites and self._step(site):
@@ -145,7 +152,6 @@ class Frontier(Chores):
                 break  # a fetch is better spent on the best page later than on a worse one now
             else:
                 self._awake.pop(site.id, None)
-        self._call_for_attention_if_idle()
 
     def _has_room(self) -> bool:
         most = min(self._at_once, 4) if self.focused else self._at_once + _MAX_UNCOMMITTED

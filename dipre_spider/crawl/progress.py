@@ -4,7 +4,7 @@ import asyncio
 import logging
 import sys
 import time
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from typing import Any, Self
 
 from scrapy import signals
@@ -12,6 +12,7 @@ from scrapy.crawler import Crawler
 from scrapy.logformatter import LogFormatter
 
 from dipre_spider.crawl.session import Session
+from dipre_spider.errors import DipreError
 from dipre_spider.store import status
 
 logger = logging.getLogger(__name__)
@@ -47,7 +48,7 @@ class Progress:
 
     async def _show(self, session: Session) -> None:
         queued, counted_at = 0, 0.0
-        with _spinner() if self.live else nullcontext() as spinner:
+        with suppress(DipreError), _spinner() if self.live else nullcontext() as spinner:  # the crawl reports it
             while True:
                 await asyncio.sleep(self.interval)
                 if not session.closing and time.monotonic() - counted_at > 1 + queued / 50_000:

@@ -55,6 +55,9 @@ class DipreSpider(Spider):
     async def start(self) -> AsyncIterator[Any]:
         self._say(summary.opening(self.setup.job, self.session.database.name, self.session.opening.mode))
         try:
+            feed = self.crawler.get_extension(TableFeed)
+            if len(self.settings.getdict("FEEDS")) > len(feed.slots if feed else ()):  # Scrapy logs why, and goes on
+                self.session.frontier.fail(DipreError("The feed cannot be written under that name or in that format."))
             self._reason = await self.session.crawl()
         finally:
             if self._reason != "finished":  # downloads under way stay queued, so nothing waits for them
@@ -75,8 +78,11 @@ class DipreSpider(Spider):
             return None
 
     def failed(self, failure: Any) -> None:
-        if not self.session.closing:
-            self.session.referee.failed(failure.request.meta["visit"], failure.value)
+        try:
+            if not self.session.closing:
+                self.session.referee.failed(failure.request.meta["visit"], failure.value)
+        except Exception as error:  # noqa: BLE001 - as in `parse`
+            self.session.frontier.fail(error)
 
     async def finish(self) -> None:
         """Settle the table and write the feed. The storage pipeline calls this once every page is through."""
@@ -88,7 +94,7 @@ class DipreSpider(Spider):
             try:
                 columns = rows.columns(session.relation)
                 await feed.write(columns, rows.stream(session.database, session.relation), self)
-            except (DipreError, OSError) as error:
+            except Exception as error:  # noqa: BLE001 - Scrapy would log it and exit 0
                 session.error = error
 
     def _end(self) -> None:

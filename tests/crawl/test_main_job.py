@@ -170,3 +170,26 @@ def test_a_setting_that_is_no_usable_number_gives_one_message(user, serve, setti
     settings = {name: value, "CLOSESPIDER_TIMEOUT": 5}
     done = user.crawl(site, seeds=user.seeds(FIELDS, make_books(3)), settings=settings, status=2)
     assert f"{name} must be a number" in done.stderr
+
+
+@pytest.mark.parametrize("name", ["nowhere://a/out.csv", "{folder}/%(typo)s.csv"])
+def test_a_feed_that_scrapy_turns_down_fails_the_run_before_any_request(user, serve, name):
+    site = serve(paged(books := make_books(5)))
+    done = user.crawl(site, seeds=user.seeds(FIELDS, books[:3]), output=name.format(folder=user.folder), status=1)
+    assert "The feed cannot be written" in done.stderr
+    assert site.hits == []
+
+
+def test_a_feed_that_fails_while_it_is_written_fails_the_run(user, serve):
+    site, feed = serve(paged(books := [*make_books(4), ("Émile Zola", "Nana")])), user.folder / "out.csv"
+    feed.write_text("earlier")
+    seeds, settings = user.seeds(FIELDS, books[:3]), {"FEED_EXPORT_ENCODING": "ascii"}
+    assert "ascii, lacks" in user.crawl(site, seeds=seeds, output=feed, settings=settings, status=1).stderr
+    assert feed.read_text() == "earlier"
+    assert list(user.folder.glob(".*.part")) == []
+
+
+def test_an_empty_feed_that_cannot_be_opened_fails_the_run(user, serve):
+    seeds = user.seeds(FIELDS, make_books(3))
+    done = user.crawl(serve({"/index.html": ""}), seeds=seeds, output=f"{seeds}/%(relation)s.csv", status=1)
+    assert "error: " in done.stderr
