@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import Connection, delete, exists, func, select
+from sqlalchemy import ColumnElement, Connection, delete, exists, func, select
 
 from dipre_spider.extraction.documents import Document
 from dipre_spider.store.database import AnyRow, batched, upsert
@@ -49,8 +49,16 @@ def drop_versions(connection: Connection, version_ids: Collection[int]) -> None:
     superseded = ~exists().where(pages.c.id == versions.c.page_id, pages.c.version_id == versions.c.id)
     for batch in batched(version_ids):
         dropped = delete(versions).where(versions.c.id.in_(batch), superseded).returning(versions.c.content_id)
-        unused = ~exists().where(versions.c.content_id == contents.c.id)
-        connection.execute(delete(contents).where(contents.c.id.in_(connection.scalars(dropped).all()), unused))
+        drop_unused(connection, contents.c.id.in_(connection.scalars(dropped).all()))
+
+
+def drop_unused(connection: Connection, *which: ColumnElement[bool]) -> int:
+    """Delete the contents that no version uses. They are locked first, as another crawl may be about to use one."""
+    unused = ~exists().where(versions.c.content_id == contents.c.id)
+    locked = connection.scalars(select(contents.c.id).where(unused, *which).with_for_update(skip_locked=True)).all()
+    return sum(
+        connection.execute(delete(contents).where(contents.c.id.in_(ids), unused)).rowcount for ids in batched(locked)
+    )
 
 
 def recall(connection: Connection, memo_id: int) -> bytes | None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, case, exists, func, select, update
+from sqlalchemy import ColumnElement, Connection, case, exists, false, func, select, update
 
 from dipre_spider.extraction.documents import digest
 from dipre_spider.store.database import AnyRow, batched, insert_new, update_by_id, upsert
@@ -96,9 +96,12 @@ def add_links(connection: Connection, relation_id: int, links: Iterable[Link], *
 
 
 def commit(connection: Connection, relation_id: int, outcomes: Sequence[Outcome]) -> None:
-    insert_new(
-        connection, contents, (content._asdict() for content in sorted(o.content for o in outcomes if o.content))
-    )
+    if bodies := {outcome.content.id: outcome.content for outcome in outcomes if outcome.content}:
+        # This changes no stored content, but locks it, so that `drop_unused` leaves it for the versions below.
+        keep = upsert(connection, contents).on_conflict_do_update(
+            index_elements=[contents.c.id], set_={"size": contents.c.size}, where=false()
+        )
+        connection.execute(keep, [bodies[key]._asdict() for key in sorted(bodies)])
     new_versions = []
     for outcome in (outcome for outcome in outcomes if "content_id" in outcome.columns or outcome.content):
         content_id = outcome.content.id if outcome.content else outcome.columns["content_id"]

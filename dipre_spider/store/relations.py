@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any
 
-from sqlalchemy import Connection, delete, exists, func, insert, inspect, select, update
+from sqlalchemy import Connection, delete, func, insert, inspect, select, update
 from sqlalchemy.schema import CreateView, DropView
 
 from dipre_spider.errors import DipreError
 from dipre_spider.store.database import AnyRow
-from dipre_spider.store.tables import PREFIX, VALUES, contents, metadata, pages, relations, tuples, versions
+from dipre_spider.store.pages import drop_unused
+from dipre_spider.store.tables import PREFIX, VALUES, metadata, pages, relations, tuples
 from dipre_spider.task import Task
 
 SAMPLE = "dipre-sample"
@@ -107,7 +108,7 @@ def remove(connection: Connection, relation: Relation) -> int:
         if "relation_id" in table.c:
             connection.execute(delete(table).where(table.c.relation_id == relation.id))
     connection.execute(delete(relations).where(relations.c.id == relation.id))
-    return connection.execute(delete(contents).where(~exists().where(versions.c.content_id == contents.c.id))).rowcount
+    return drop_unused(connection)
 
 
 def _check_free(connection: Connection, name: str) -> None:
