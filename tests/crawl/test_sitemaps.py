@@ -2,7 +2,9 @@ import gzip
 
 import pytest
 
-from dipre_spider.crawl.reach.sitemaps import changed_by
+from dipre_spider.crawl.links import LinkRules
+from dipre_spider.crawl.reach.sitemaps import ReadSitemap, changed_by
+from dipre_spider.task import Source
 from tests.support.books import FIELDS, book_list, make_books
 from tests.support.servers import Reply
 
@@ -64,3 +66,12 @@ def test_a_redirect_that_is_not_escaped_keeps_its_bytes(user, serve, encoding, p
     site.pages[path] = sitemap({f"{site.root}/a.html": ""})
     user.crawl(site, seeds=user.seeds(FIELDS, BOOKS[:3]), sitemap="true")
     assert user.table() == set(BOOKS)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "gb2312"])
+def test_a_sitemap_is_read_past_bare_ampersands_in_any_encoding(encoding):
+    listed = ["/a?b=1&c=2", "<![CDATA[/d?e=1&f=2]]>", "/g?h=1&amp;i=2", "/书"]
+    body = sitemap(dict.fromkeys(listed, "")).replace("?>", f' encoding="{encoding}"?>', 1).encode(encoding)
+    listing = ReadSitemap("http://a.test/sitemap.xml", LinkRules(Source(start_urls=("http://a.test/",))))(body)
+    paths = [url.removeprefix("http://a.test") for url, _ in listing.pages]
+    assert paths == ["/a?b=1&c=2", "/d?e=1&f=2", "/g?h=1&i=2", "/%E4%B9%A6"]

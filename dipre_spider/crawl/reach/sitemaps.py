@@ -3,15 +3,18 @@
 import asyncio
 import gzip
 import logging
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from io import BytesIO
+from io import BytesIO, StringIO
 from typing import NamedTuple
 from urllib.parse import urljoin
 from xml.etree.ElementTree import ParseError, iterparse
+
+from w3lib.encoding import resolve_encoding
 
 from dipre_spider.bootstrap.workers import Failure, Workers
 from dipre_spider.crawl.links import NOT_HTML, LinkRules
@@ -27,6 +30,7 @@ logger = logging.getLogger(__name__)
 
 MAX_BYTES = 50 * 2**20  # the protocol's limit
 _MAX_SITEMAPS = 2000
+_BARE_AMPERSAND = re.compile(r"(<!\[CDATA\[.*?(?:]]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#\w+);)", re.S)
 
 
 class Listing(NamedTuple):
@@ -44,13 +48,20 @@ def changed_by(lastmod: str) -> float | None:
         return None
 
 
+def _as_text(xml: bytes) -> str:
+    declared = re.match(rb"<\?xml[^>]*encoding=[\"']([\w-]+)", xml)
+    return xml.decode((declared and resolve_encoding(declared[1].decode())) or "utf-8", "replace")
+
+
 def _entries(body: bytes) -> Iterator[tuple[str, str, str]]:
     """Each entry's kind, address and lastmod. A file that breaks off gives what stands before the break."""
     if not body.startswith(b"<"):
         yield from (("url", line, "") for line in body.decode(errors="replace").split() if line.startswith("http"))
         return
+    # The parser would stop at a bare ampersand, and refuse bytes in GBK and the like.
+    text = _BARE_AMPERSAND.sub(lambda found: found[1] or "&amp;", _as_text(body))
     with suppress(ParseError):
-        for _, element in iterparse(BytesIO(body)):
+        for _, element in iterparse(StringIO(text)):
             if (kind := element.tag.rpartition("}")[2]) in {"url", "sitemap"}:
                 yield kind, element.findtext("{*}loc", ""), element.findtext("{*}lastmod", "")
                 element.clear()
