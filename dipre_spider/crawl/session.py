@@ -48,13 +48,13 @@ _LEARNING_AFTER_CTRL_C = 5.0  # seconds
 def _noting_ctrl_c() -> Iterator[list[int]]:
     """Once it is closing the spider, Scrapy lets Ctrl-C pass unheard."""
     received: list[int] = []
-    numbers = (signal.SIGINT, signal.SIGTERM) if current_thread() is main_thread() else ()
-    earlier = {number: signal.signal(number, lambda number, _: received.append(number)) for number in numbers}
+    kinds = (signal.SIGINT, signal.SIGTERM) if current_thread() is main_thread() else ()
+    earlier = {kind: signal.signal(kind, lambda kind, _: received.append(kind)) for kind in kinds}
     try:
         yield received
     finally:
-        for number, handler in earlier.items():
-            signal.signal(number, handler)
+        for kind, handler in earlier.items():
+            signal.signal(kind, handler)
 
 
 class Setup:

@@ -4,6 +4,8 @@ import os
 import pty
 import subprocess
 
+import pytest
+
 from tests.support.books import FIELDS, book_list, book_table, links, make_books, paged
 from tests.support.servers import Reply
 from tests.support.user import ROOT
