@@ -75,7 +75,7 @@ class Discovery:
             ranked, own_note = self.strategy.rank(page, intake, self._unseen(intake.links))
             outcome.links = [Link(url, source.name, page.depth + 1, priority, note) for url, priority, note in ranked]
             if own_note:
-                outcome.columns["links"] = own_note
+                outcome.columns["note"] = own_note
 
     def _unseen(self, urls: Iterable[str]) -> list[str]:
         if len(self._seen) > _MAX_SEEN:

@@ -69,7 +69,7 @@ def read_again(
                 f"charset={page.encoding}",
                 discovery.source_of(page).name,
                 0,
-                note=page.links,
+                note=page.note,
             )
             for page in pages
         ]

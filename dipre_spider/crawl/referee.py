@@ -137,7 +137,7 @@ class Referee:
             tags = response.headers.getlist("X-Robots-Tag")
             nofollow = self.requests.obey_robots and header_says_nofollow(tags, self.requests.agent)
             source = self.discovery.source_of(page).name
-            fetched = Fetched(page.url, response.body, content_type, source, page.depth, nofollow, note=page.links)
+            fetched = Fetched(page.url, response.body, content_type, source, page.depth, nofollow, note=page.note)
             return PageItem(visit, fetched, content_id, validators)
         return None
 
@@ -221,7 +221,7 @@ class Referee:
             self._redirects[page.id] = target
         if not objection:
             self._hops[target] = hops
-            outcome.links = [queue.Link(url, page.source, page.depth, page.priority, page.links)]
+            outcome.links = [queue.Link(url, page.source, page.depth, page.priority, page.note)]
             outcome.again = [target] * loops  # by now it may have the cookie that it wanted
         self.frontier.finish(visit, outcome)
 

@@ -10,5 +10,5 @@ from dipre_spider.store.tables import pages
 
 def notes(connection: Connection, relation_id: int, sources: Collection[str]) -> Iterator[AnyRow]:
     """Each query page's source and note."""
-    query = select(pages.c.source, pages.c.links).where(pages.c.relation_id == relation_id, pages.c.source.in_(sources))
-    return iter(connection.execute(query.where(pages.c.links.is_not(None)).execution_options(yield_per=2000)))
+    query = select(pages.c.source, pages.c.note).where(pages.c.relation_id == relation_id, pages.c.source.in_(sources))
+    return iter(connection.execute(query.where(pages.c.note.is_not(None)).execution_options(yield_per=2000)))

@@ -8,13 +8,13 @@ from dipre_spider.store.database import AnyRow
 from dipre_spider.store.queue import ASKED, QUEUED
 from dipre_spider.store.tables import pages
 
-_COLUMNS = pages.c.id, pages.c.url, pages.c.priority, pages.c.row_count, pages.c.checked_at, pages.c.links
+_COLUMNS = pages.c.id, pages.c.url, pages.c.priority, pages.c.row_count, pages.c.checked_at, pages.c.note
 _IS_RANKED = pages.c.priority > ASKED  # the others are queries and their results, whose order is their own
 
 
 def visited(connection: Connection, relation_id: int, limit: int) -> Sequence[AnyRow]:
     """Fetched pages that have a note: those with rows, then the latest."""
-    noted = pages.c.links.is_not(None) & pages.c.checked_at.is_not(None)
+    noted = pages.c.note.is_not(None) & pages.c.checked_at.is_not(None)
     query = select(*_COLUMNS).where(pages.c.relation_id == relation_id, noted)
     return connection.execute(query.order_by(pages.c.row_count == 0, pages.c.checked_at.desc()).limit(limit)).all()
 

@@ -36,7 +36,7 @@ class Link(NamedTuple):
     source: str
     depth: int
     priority: float
-    links: bytes | None = None  # a note that is kept with the page, for whatever queued it
+    note: bytes | None = None  # kept with the page, for whatever queued it
 
 
 class Content(NamedTuple):
@@ -87,7 +87,7 @@ def add_links(connection: Connection, relation_id: int, links: Iterable[Link], *
         set_={
             "priority": new.priority,
             "depth": case((new.depth < pages.c.depth, new.depth), else_=pages.c.depth),
-            "links": case((new.source == pages.c.source, func.coalesce(new.links, pages.c.links)), else_=pages.c.links),
+            "note": case((new.source == pages.c.source, func.coalesce(new.note, pages.c.note)), else_=pages.c.note),
         },
         where=(pages.c.state == QUEUED) & (pages.c.priority > new.priority) & (pages.c.priority < LAST),
     )
@@ -125,7 +125,7 @@ def commit(connection: Connection, relation_id: int, outcomes: Sequence[Outcome]
 
 _VISIT = (
     "id relation_id url source depth priority sequence content_id etag last_modified checked_at due_at cause "
-    "row_count answers links"
+    "row_count answers note"
 )
 
 
@@ -202,7 +202,7 @@ def fetched_ids(connection: Connection, relation_id: int) -> list[int]:
 
 
 def with_contents(connection: Connection, ids: Sequence[int]) -> Sequence[AnyRow]:
-    columns = [pages.c[name] for name in "id relation_id url source depth priority checked_at row_count links".split()]
+    columns = [pages.c[name] for name in "id relation_id url source depth priority checked_at row_count note".split()]
     query = select(*columns, contents.c.id.label("content_id"), contents.c.title, contents.c.encoding, contents.c.body)
     joined = query.join_from(pages, contents, contents.c.id == pages.c.content_id)
     return connection.execute(joined.where(pages.c.id.in_(ids)).order_by(pages.c.depth, pages.c.sequence)).all()

@@ -94,7 +94,7 @@ pages = _table(
     _optional("checked_at", Double),
     _optional("due_at", Double),
     _needed("row_count", Integer, 0),
-    _optional("links", LargeBinary),  # packed page ids, kept for the strategies that need the graph
+    _optional("note", LargeBinary),  # what the strategy or the query that queued it needs to know later
 )
 Index(PREFIX + "pages_queue", pages.c.site_id, pages.c.state, pages.c.priority, pages.c.sequence)
 Index(PREFIX + "pages_relation", pages.c.relation_id)

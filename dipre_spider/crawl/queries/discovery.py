@@ -111,7 +111,7 @@ class AskingDiscovery(Discovery):
         super().follow(page, intake, outcome)
 
     def _follow_query(self, page: Any, intake: Intake, results: Results, outcome: Outcome) -> None:
-        source, note = self._asking[page.source], json.loads(page.links)
+        source, note = self._asking[page.source], json.loads(page.note)
         is_form, term = "form" in note, fold(note["term"])
         answered = results.mentioned or any(term in fold(" ".join(row)) for row in intake.rows.values())
         if is_empty := results.says_nothing and not answered:  # whatever else such a page offers is no result

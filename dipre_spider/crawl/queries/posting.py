@@ -27,7 +27,7 @@ class PostingMiddleware(SourceMiddleware):
         if POSTED not in request.url or "visit" not in request.meta or not (source := self.source_of(request)):
             return None
         action, _, data = request.url.partition(POSTED)
-        note = json.loads(request.meta["visit"].page.links)
+        note = json.loads(request.meta["visit"].page.note)
         hidden = await self._hidden_values(note["form"], note["on"], source)
         # A POST is never conditional.
         headers = {name: value for name, value in request.headers.items() if not name.startswith(b"If-")}

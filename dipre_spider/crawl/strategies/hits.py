@@ -75,7 +75,7 @@ class Hits(Focused):
         writer = self._frontier.writer
         await writer.drain()
         pages = await writer.read(priorities.visited, writer.relation_id, _MAX_PAGES)
-        notes = [(page.id, page.links) for page in pages]
+        notes = [(page.id, page.note) for page in pages]
         [result] = await asyncio.wrap_future(self._workers.submit(authorities, [notes]))
         if not isinstance(result, Failure):
             self._authority = result

@@ -34,7 +34,7 @@ def page_relevance(page: Any, intake: Intake) -> float:
 
 
 def legacy_of(page: Any, intake: Intake) -> Legacy:
-    own, relevance = Legacy(*read_note(page.links).get("legacy", ())), page_relevance(page, intake)
+    own, relevance = Legacy(*read_note(page.note).get("legacy", ())), page_relevance(page, intake)
     if relevance >= RELEVANT:
         return Legacy(round(_DECAY * relevance, 4))
     return Legacy(round(_DECAY * own.score, 4), max(own.patience - 1, 0))

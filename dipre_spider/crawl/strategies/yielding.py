@@ -80,7 +80,7 @@ class Yield(Focused):
         self._taught = {site for site, patterns in provisional.patterns.items() if patterns}
         visited = await frontier.writer.read(priorities.visited, self._relation_id, _MAX_VISITED)
         for page in sorted(visited, key=lambda page: page.checked_at):
-            note = read_note(page.links)
+            note = read_note(page.note)
             self._learn(page.id, Lead.of(page.url, note), note.get("gain", _gain(page.row_count)))
         self._gains.clear()  # of stored pages that were read again
         await self._load()
@@ -133,7 +133,7 @@ class Yield(Focused):
             self._gains[url] = _gain(len(rows))
 
     def _note_end(self, visit: Visit, outcome: Outcome) -> None:
-        page, note = visit.page, read_note(visit.page.links)
+        page, note = visit.page, read_note(visit.page.note)
         lead = self._leads.pop(page.id, None) or Lead.of(page.url, note)
         gain = self._gains.pop(page.url, 0.0)
         self._offered[hash(page.url)] = float("inf")
@@ -141,7 +141,7 @@ class Yield(Focused):
             return  # nothing new was seen, for better or worse
         self._learn(page.id, lead, gain)
         if site_of(page.url) in self._taught or self._collects:  # else the table will tell, in the next run
-            outcome.columns["links"] = json.dumps({**note, "gain": round(gain, 3)}).encode()
+            outcome.columns["note"] = json.dumps({**note, "gain": round(gain, 3)}).encode()
         self._pages += 1
         surprising = gain and self._prospects.score(lead.traits) < 6
         if surprising or self._pages - self._sorted_at >= max(2, len(self._leads) // 1000, min(self._pages // 100, 20)):
@@ -168,7 +168,7 @@ class Yield(Focused):
         waiting = await self._frontier.writer.read(priorities.waiting, self._relation_id, self.first, _MAX_LEADS)
         known, self._leads = self._leads, {}
         for count, page in enumerate(waiting):
-            lead = self._leads[page.id] = known.get(page.id) or Lead.of(page.url, read_note(page.links))
+            lead = self._leads[page.id] = known.get(page.id) or Lead.of(page.url, read_note(page.note))
             lead.priority = page.priority
             if page.row_count:
                 lead.prior = _HAD_ROWS
