@@ -10,7 +10,8 @@ from sqlalchemy.schema import CreateView, DropView
 from dipre_spider.errors import DipreError
 from dipre_spider.store.database import AnyRow
 from dipre_spider.store.pages import drop_unused
-from dipre_spider.store.tables import PREFIX, VALUES, metadata, pages, relations, tuples
+from dipre_spider.store.publishing import ACCEPTED
+from dipre_spider.store.tables import CHECKED_AT, PREFIX, VALUES, metadata, pages, relations, tuples
 from dipre_spider.task import Task
 
 SAMPLE = "dipre-sample"
@@ -128,16 +129,14 @@ def _view_columns(relation: Relation) -> tuple[object, ...]:
 
 
 def _view(connection: Connection, relation: Relation) -> CreateView:
-    seconds = func.coalesce(tuples.c.held_since, pages.c.checked_at)
-    when = (
-        func.to_timestamp(seconds) if connection.dialect.name == "postgresql" else func.datetime(seconds, "unixepoch")
-    )
+    is_postgresql = connection.dialect.name == "postgresql"
+    when = func.to_timestamp(CHECKED_AT) if is_postgresql else func.datetime(CHECKED_AT, "unixepoch")
     columns = [column.label(name) for column, name in zip(VALUES, relation.fields, strict=False)]
     columns += [tuples.c.site.label("_site")] if relation.task.schema.per_site else []
     query = (
         select(*columns, tuples.c.confidence.label("_confidence"), pages.c.url.label("_url"), when.label("_checked_at"))
         .select_from(tuples.outerjoin(pages, pages.c.id == tuples.c.page_id))
-        .where(tuples.c.relation_id == relation.id, tuples.c.status == "accepted")
+        .where(tuples.c.relation_id == relation.id, tuples.c.status == ACCEPTED)
     )
     return CreateView(query, relation.name)
 

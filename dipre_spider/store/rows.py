@@ -13,11 +13,21 @@ from dipre_spider.extraction.patterns import Values
 from dipre_spider.store.database import AnyRow
 from dipre_spider.store.publishing import ACCEPTED
 from dipre_spider.store.relations import Relation
-from dipre_spider.store.tables import NUMBERS, VALUES, changes, evidence, pages, patterns, runs, tuples, versions
+from dipre_spider.store.tables import (
+    CHECKED_AT,
+    NUMBERS,
+    VALUES,
+    changes,
+    evidence,
+    pages,
+    patterns,
+    runs,
+    tuples,
+    versions,
+)
 
 COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq}
 _LARGE = 20_000  # rows
-_CHECKED_AT = func.coalesce(tuples.c.held_since, pages.c.checked_at)
 
 
 class Condition(NamedTuple):
@@ -101,7 +111,7 @@ def query(connection: Connection, relation: Relation, selection: Selection) -> S
         tuples.c.confidence,
         tuples.c.site,
         pages.c.url,
-        _CHECKED_AT,
+        CHECKED_AT,
         tuples.c.details,
     ]
     found = select(*ours, *values).select_from(tuples.outerjoin(pages, pages.c.id == tuples.c.page_id))
@@ -126,7 +136,7 @@ def query(connection: Connection, relation: Relation, selection: Selection) -> S
     if selection.min_confidence:
         found = found.where(tuples.c.confidence >= selection.min_confidence)
     if selection.since is not None:
-        found = found.where(literal(selection.since) <= _CHECKED_AT)
+        found = found.where(literal(selection.since) <= CHECKED_AT)
     keys: list[Any] = []
     if isinstance(selection.sort, int):
         keys = [NUMBERS[selection.sort], func.lower(VALUES[selection.sort])]
@@ -136,7 +146,7 @@ def query(connection: Connection, relation: Relation, selection: Selection) -> S
                 "_confidence": tuples.c.confidence,
                 "_site": tuples.c.site,
                 "_url": pages.c.url,
-                "_checked_at": _CHECKED_AT,
+                "_checked_at": CHECKED_AT,
             }[selection.sort]
         ]
     order = [(key.desc() if selection.descending else key.asc()).nulls_last() for key in keys]

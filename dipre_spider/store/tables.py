@@ -5,7 +5,20 @@ Most ids are 63-bit hashes of what a row stands for, so any process can name a r
 
 from typing import Any
 
-from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, MetaData, Table, Text
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    func,
+)
 
 from dipre_spider.extraction.schema import MAX_FIELDS
 
@@ -166,6 +179,7 @@ tuples = _table(
 Index(PREFIX + "tuples_order", tuples.c.relation_id, tuples.c.status, tuples.c.position, tuples.c.id)
 VALUES = [tuples.c[f"v{n + 1}"] for n in range(MAX_FIELDS)]
 NUMBERS = [tuples.c[f"n{n + 1}"] for n in range(MAX_FIELDS)]
+CHECKED_AT = func.coalesce(tuples.c.held_since, pages.c.checked_at)  # when its page last showed a row
 
 evidence = _table(
     "evidence",
