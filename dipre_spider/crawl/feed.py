@@ -1,7 +1,7 @@
 """The feed (-O) gets the table as it stands when the crawl ends. A failed run leaves an earlier file as it was."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -36,6 +36,10 @@ class TableFeed(FeedExporter):
     async def close_spider(self, spider: Spider) -> None:
         if self._written:
             await super().close_spider(spider)
+            return
+        for slot in self.slots:
+            if slot.file and isinstance(slot.storage, AtomicFileStorage):
+                slot.storage.discard()
 
 
 class AtomicFileStorage(FileFeedStorage):
@@ -50,6 +54,10 @@ class AtomicFileStorage(FileFeedStorage):
     def store(self, file: IO[bytes]) -> None:
         self._stack.close()
         file.close()
+
+    def discard(self) -> None:
+        with suppress(InterruptedError), self._stack:
+            raise InterruptedError  # on any error, `replacing` deletes its draft
 
 
 class SpreadsheetSafeCsvExporter(CsvItemExporter):
