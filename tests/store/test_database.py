@@ -23,6 +23,7 @@ def test_every_command_takes_its_patience_from_the_environment(user):
 
 def test_a_new_file_that_another_first_run_holds_is_waited_for(tmp_path):
     with closing(sqlite3.connect(tmp_path / SQLITE_FILE, isolation_level=None, check_same_thread=False)) as other:
+        other.execute("PRAGMA auto_vacuum=INCREMENTAL")
         other.execute("BEGIN IMMEDIATE")  # a change to WAL does not wait for this, whatever the busy timeout
         (release := threading.Timer(0.5, other.rollback)).start()
         try:
