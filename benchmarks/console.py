@@ -123,9 +123,8 @@ def build(folder: Path, rows: int) -> None:
 
 
 @contextmanager
-def console(folder: Path) -> Iterator[tuple[str, int]]:
+def console(environment: dict[str, str]) -> Iterator[tuple[str, int]]:
     """Yields its address and its process."""
-    environment = {**os.environ, "DIPRE_DATA_DIR": str(folder), "DIPRE_DATABASE_URL": ""}
     command = [sys.executable, "-m", "dipre_spider", "ui", "--port", "0"]
     with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
         try:
@@ -141,27 +140,29 @@ def milliseconds(url: str) -> float:
     return 1000 * (time.perf_counter() - began)
 
 
-def measure(folder: Path) -> dict[str, float]:
-    with console(folder) as (root, pid):
+def measure(environment: dict[str, str], title: str, site: str) -> dict[str, float]:
+    """Of the store that `environment` names, whose table has that title and site."""
+    with console(environment) as (root, pid):
         began = time.perf_counter()
         results = {"first page after the start": milliseconds(f"{root}/table")}
         while json.load(get(f"{root}/pulse"))["busy"]:
-            time.sleep(0.2)
+            time.sleep(0.05)
         results["index ready after"] = 1000 * (time.perf_counter() - began)
         row = re.findall(r"/row\?id=\d+", get(f"{root}/table").read().decode())[-1]
         pattern = re.findall(r"/pattern\?id=(\w+)", get(f"{root}/patterns").read().decode())[-1]
         results["overview, counted anew"] = milliseconds(f"{root}/")
+        results["first sort by a field"] = milliseconds(f"{root}/table?sort=title")
         paths = {
             "overview": "/",
             "table": "/table",
             "table, last page": "/table?page=999999",
             "sort by title": "/table?sort=-title",
             "sort by confidence": "/table?sort=_confidence",
-            "search, one row": f"/table?q={quote(books(12)[3][1])}",
+            "search, one row": f"/table?q={quote(title)}",
             "search, common": "/table?q=ba",
             "search, Chinese": f"/table?q={quote('山河')}",
-            "filter by year, sorted": "/table?where=year%3E%3D2000&sort=author",
-            "filter by site": f"/table?site={SITES[1]}",
+            "filter by author, sorted": "/table?where=author~ba&sort=title",
+            "filter by site": f"/table?site={site}",
             "conflicts": "/table?view=conflicts",
             "row": row,
             "review": "/review",
@@ -170,6 +171,8 @@ def measure(folder: Path) -> dict[str, float]:
             "changes": "/changes",
             "setup": "/setup",
         }
+        if "<option>year<" in get(f"{root}/table").read().decode():
+            paths["filter by year, sorted"] = "/table?where=year%3E%3D2000&sort=author"
         for name, path in paths.items():
             results[name] = statistics.median(milliseconds(root + path) for _ in range(REPEATS))
         if (status := Path(f"/proc/{pid}/status")).exists():
@@ -184,7 +187,8 @@ def main() -> None:
     args = parser.parse_args()
     for rows in args.rows:
         build(args.folder / str(rows), rows)
-    results = [measure(args.folder / str(rows)) for rows in args.rows]
+    stores = [{"DIPRE_DATA_DIR": str(args.folder / str(rows)), "DIPRE_DATABASE_URL": ""} for rows in args.rows]
+    results = [measure({**os.environ, **store}, books(12)[3][1], SITES[1]) for store in stores]
     print(f"{f'ms over HTTP, median of {REPEATS}':28}" + "".join(f"{rows:>12,}" for rows in args.rows))
     for name in results[0]:
         print(f"{name:28}" + "".join(f"{result[name]:>12,.1f}" for result in results))
