@@ -3,14 +3,13 @@
 import io
 import sys
 from argparse import Namespace
-from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 
 from dipre_spider.cli.common import json_text, open_relation, open_store, say, say_json
-from dipre_spider.operations import changes as changing
 from dipre_spider.operations import rows
 from dipre_spider.operations.advice import show_row
+from dipre_spider.operations.changes import by_run
 from dipre_spider.operations.export import TYPED_FORMATS, Export, format_of
 from dipre_spider.operations.patterns import describe_patterns
 from dipre_spider.operations.status import overview
@@ -158,19 +157,16 @@ def _show_explanation(row: dict[str, Any]) -> None:
 
 def changes(args: Namespace) -> None:
     with open_relation(args) as (database, relation):
-        found, count = changing.changes(database, relation, args.since), 0
+        found, count = by_run(database, relation, args.since, None if args.json else _MOST_CHANGES), 0
         if args.json:
-            for count, change in enumerate(found, 1):
+            for count, change in enumerate((change for run in found for change in run.changes), 1):
                 print("[" if count == 1 else ",", json_text(change))
             print("]" if count else "[]")
             return
-        for (run, moment), group in groupby(found, lambda change: (change["run"], change["at"])):
-            lines = [
-                [change["kind"], *(_cell(change, name) for name in relation.fields)]
-                for change in islice(group, _MOST_CHANGES)
-            ]
-            say(f"Run {run}, {moment}\n{as_table(['change', *relation.fields], lines, 70)}")
-            count, more = count + 1, sum(1 for _ in group)
+        for run in found:
+            lines = [[change["kind"], *(_cell(change, name) for name in relation.fields)] for change in run.changes]
+            say(f"Run {run.run}, {run.at}\n{as_table(['change', *relation.fields], lines, 70)}")
+            count, more = count + 1, run.total - len(lines)
             say(f"  and {more:,} more, which --json lists\n" if more else "")
         if not count:
             say("No changes." if args.since else "The last run changed nothing. --since looks further back.")

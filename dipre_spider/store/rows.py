@@ -176,18 +176,21 @@ def evidence_of(connection: Connection, tuple_ids: Sequence[int]) -> Sequence[An
     return connection.execute(found.order_by(evidence.c.tuple_id, evidence.c.number)).all()
 
 
-def changes_of(
+def count_changes(
     connection: Connection, relation_id: int, *, first_run: int | None, since: float | None
-) -> Iterator[AnyRow]:
-    """Changes in the order they were made: from a run on, or since a time, or else the last run's."""
-    found = (
-        select(changes, runs.c.started_at)
-        .join(runs, runs.c.id == changes.c.run_id)
-        .where(runs.c.relation_id == relation_id)
-    )
+) -> Sequence[AnyRow]:
+    """The id, start and count of each run that made changes: from a run on, or since a time, or else the last."""
+    found = select(runs.c.id, runs.c.started_at, func.count()).join(changes, runs.c.id == changes.c.run_id)
+    found = found.where(runs.c.relation_id == relation_id)
     if since is not None:
         found = found.where(runs.c.started_at >= since)
     else:
         last = select(func.max(runs.c.id)).where(runs.c.relation_id == relation_id, runs.c.ended_at.is_not(None))
         found = found.where(runs.c.id >= (first_run if first_run is not None else connection.scalar(last) or 0))
-    yield from connection.execute(found.order_by(changes.c.run_id, changes.c.id).execution_options(yield_per=2000))
+    return connection.execute(found.group_by(runs.c.id).order_by(runs.c.id)).all()
+
+
+def changes_of(connection: Connection, run_id: int, limit: int | None) -> Iterator[AnyRow]:
+    """Each one's kind, and the values before and after, in the order they were made."""
+    found = select(changes.c.kind, changes.c.before, changes.c.after).where(changes.c.run_id == run_id)
+    yield from connection.execute(found.order_by(changes.c.id).limit(limit).execution_options(yield_per=2000))

@@ -201,3 +201,13 @@ def test_a_number_out_of_range_is_refused(dipre, words, capsys):
     with pytest.raises(SystemExit, match="2"):
         dipre(*words)
     assert "is no whole number from 0" in capsys.readouterr().err
+
+
+def test_a_long_list_of_changes_is_cut_and_counted(dipre, monkeypatch):
+    monkeypatch.setattr("dipre_spider.cli.reading._MOST_CHANGES", 4)
+    save("shelf", PAGES)
+    dipre("import", "shelf", "--seeds", "books.csv")
+    dipre("reject", BOOKS[9][1])
+    shown = dipre("changes", "--since", "1")
+    assert (shown.count("added"), shown.count("gone")) == (4, 1) and "and 11 more" in shown
+    assert [change["run"] for change in json.loads(dipre("changes", "--since", "1", "--json"))] == [1] * 15 + [2]
