@@ -69,7 +69,8 @@ class Export:
                     record = flat(self.relation, row)
                     record.update(row.details.get("lists", ()))
                     for name, kind in typed:
-                        parts = _typed_parts(kind, row.values[schema.fields.index(name)])
+                        clear = name not in row.details.get("unclear", ())
+                        parts = _typed_parts(kind if clear else FieldType(), row.values[schema.fields.index(name)])
                         record.update((self._beside(name, suffix), value) for suffix, value in parts.items())
                     if len(record) < len(names) or typed:
                         record["_conflicts"] = row.details.get("conflicts")

@@ -73,6 +73,29 @@ def test_an_edit_under_a_key_wins_and_leaves_the_pages_values_as_conflicts(chemi
     assert {conflict["value"] for conflict in phenol["_conflicts"]["melting point"]} == {"40.5 °C", "43.00 °C"}
 
 
+@pytest.mark.parametrize(
+    ("language", "known", "fourth", "expected"),
+    [
+        ("", "3 g", "2,5 g", "1.234 g"),
+        ("en", "3 g", "2,5 g", "1.234 g"),
+        ("", "3 g", "2.5 g", "1234 g"),
+        ("de-DE", "3 g", "2 g", "1.234 g"),
+        ("zh-CN", "3 g", "2 g", "1234 g"),
+        ("", "3,000 g", "2 g", "1.234 g"),
+        ("", "3,000 mg", "2 g", "1234 g"),
+        ("", "3 g", "2 g", None),
+    ],
+)
+def test_a_number_with_two_readings_follows_its_site_or_stays_text(user, serve, language, known, fourth, expected):
+    rows = [("Acorn", known), ("Walnut", "12 g"), ("Chestnut", "20 g"), ("Almond", fourth), ("Oddity", "1,234 g")]
+    site = serve({"/index.html": f"<html lang='{language}'><table>" + "".join(f"<tr><td>{a}<td>{b}" for a, b in rows)})
+    user.crawl(site, seeds=user.seeds(("name", "mass"), [("Acorn", "3 g"), *rows[1:3]]))
+    [row] = user.records("--where", "name=Oddity", "--typed")
+    assert row["mass_text"] == (expected or "1,234 g")
+    assert row["mass"] == (expected and float(expected[:-2]))
+    assert len(user.records("--where", "mass>1 kg")) == (expected == "1234 g")
+
+
 SHOPS = [
     "<li><h3>{t}</h3><i>{a}</i><span class=price>${p}</span></li>",
     "<tr><td>{n}<td>{t}<td>{a}<td><del>${old}</del> <ins>${p}</ins><td>Shipping $3.99",
