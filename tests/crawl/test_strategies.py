@@ -94,3 +94,11 @@ def test_yield_reaches_every_page_in_the_end_and_checks_rows_first_next_time(use
     site.hits.clear()
     user.crawl(relation="books", settings={**ONE_AT_A_TIME, "CLOSESPIDER_PAGECOUNT": 8})
     assert set(site.paths) == set(paged(BOOKS))
+
+
+def test_shark_pages_through_a_list_whose_rows_are_one_link_away(user, serve):
+    pages = {f"/b{n}.html": book_list(BOOKS[3 * n : 3 * n + 3]) for n in range(10)}
+    for n in range(10):
+        pages[f"/list{n}.html"] = links([f"b{n}.html"]) + f'<a href="list{n + 1}.html">Next</a>'
+    user.crawl(serve(pages).root + "/list0.html", seeds=user.seeds(FIELDS, BOOKS[:3]), strategy="shark")
+    assert user.table() == set(BOOKS)

@@ -33,8 +33,17 @@ def page_relevance(page: Any, intake: Intake) -> float:
     return max(intake.relevance, 0.5 * bool(has_rows))
 
 
+def is_numbered(url: str) -> bool:
+    """A list's pages are; the chapters that a manual's "Next" leads to are not."""
+    return any(map(str.isdecimal, url.rstrip("/").rpartition("/")[2]))
+
+
+def _own_legacy(page: Any) -> Legacy:
+    return Legacy(*read_note(page.note).get("legacy", ()))
+
+
 def legacy_of(page: Any, intake: Intake) -> Legacy:
-    own, relevance = Legacy(*read_note(page.note).get("legacy", ())), page_relevance(page, intake)
+    own, relevance = _own_legacy(page), page_relevance(page, intake)
     if relevance >= RELEVANT:
         return Legacy(round(_DECAY * relevance, 4))
     return Legacy(round(_DECAY * own.score, 4), max(own.patience - 1, 0))
@@ -69,14 +78,17 @@ class Focused(Strategy):
 
 class Shark(Focused):
     def rank(self, page: Any, intake: Intake, unseen: list[str]) -> Ranking:
-        legacy, ranked, dropped = legacy_of(page, intake), [], []
-        note = json.dumps({"legacy": legacy}).encode()
+        onward, ranked, dropped = legacy_of(page, intake), [], []
+        # The pages of one list are one step: its rows may be one link away from each.
+        along = onward._replace(patience=max(onward.patience, _own_legacy(page).patience))
+        notes = {legacy: json.dumps({"legacy": legacy}).encode() for legacy in (onward, along)}
         for url in intake.links:
             anchor = (intake.anchors or {}).get(url, NO_ANCHOR)
+            legacy = along if anchor.turns_page and is_numbered(url) else onward
             if not (legacy.patience or anchor.relevance or anchor.context):
                 dropped.append(url)
             elif self.is_best_offer(url, score := potential(legacy, anchor) + legacy.patience * 1e-6):
-                ranked.append((url, -score, note))
+                ranked.append((url, -score, notes[legacy]))
         if dropped := [url for url in dropped if hash(url) not in self._offered]:
             intake.passed[OFF_TOPIC] = len(dropped), dropped[0]
         return Ranking(ranked)

@@ -14,7 +14,7 @@ from dipre_spider.crawl.provisional import Provisional
 from dipre_spider.crawl.sites import Visit
 from dipre_spider.crawl.strategies.base import Ranking
 from dipre_spider.crawl.strategies.prospects import Prospects, Traits, traits_of
-from dipre_spider.crawl.strategies.shark import NO_ANCHOR, Focused, legacy_of, potential, read_note
+from dipre_spider.crawl.strategies.shark import NO_ANCHOR, Focused, is_numbered, legacy_of, potential, read_note
 from dipre_spider.extraction.patterns import Values
 from dipre_spider.store import priorities, queue
 from dipre_spider.store.queue import Outcome
@@ -54,11 +54,6 @@ class Lead:
 
 def _gain(rows: int) -> float:
     return min(log2(1 + rows), 4.0)
-
-
-def _is_numbered(url: str) -> bool:
-    """A list's pages are; the chapters that a manual's "Next" leads to are not."""
-    return any(map(str.isdecimal, url.rstrip("/").rpartition("/")[2]))
 
 
 class Yield(Focused):
@@ -102,7 +97,7 @@ class Yield(Focused):
             kind = ("page of rows" if pays else "page") if anchor.turns_page else "from rows" * pays
             prior = _SHARK * sqrt(potential(legacy, anchor)) + _KINDS[kind]
             if site_of(url) not in self._taught:  # the seeds must be found first, and a list shows many names a fetch
-                prior += _NAMES_SEED * anchor.names_seed + _NUMBERED * (kind == "page" and _is_numbered(url))
+                prior += _NAMES_SEED * anchor.names_seed + _NUMBERED * (kind == "page" and is_numbered(url))
             if not self.is_best_offer(url, prior) or (number := queue.page_id(page.relation_id, url)) in self._visited:
                 continue
             note = {"legacy": legacy, "prior": round(prior, 3), "parent": page.id, "kind": kind}
