@@ -7,7 +7,7 @@ text file; nothing here opens a path that it is given.
 from collections.abc import Iterable
 from typing import Any
 
-from dipre_spider.errors import DipreError, import_extra
+from dipre_spider.errors import DipreError, import_extra, require_extra
 from dipre_spider.store.database import Database
 from dipre_spider.store.relations import Relation
 
@@ -61,6 +61,7 @@ def _index(database: Database, relation: Relation) -> Any:
 
 def load(module: str) -> Any:
     """One of this package's modules, or an error that says how to install what it needs."""
+    require_extra("rjieba", "corpus")  # it is loaded by the first Chinese word, in the midst of the work
     return import_extra(f"dipre_spider.corpus.{module}", "corpus")
 
 

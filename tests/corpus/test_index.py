@@ -127,4 +127,4 @@ def test_without_the_extra_the_rest_loads_and_the_commands_say_what_to_install(u
     )
     done = subprocess.run([sys.executable, "-c", program], env=user.env, capture_output=True, text=True)
     assert done.stdout == "[2, 2, 2, 2]\n"
-    assert done.stderr.count('pip install ".[corpus]"') == 4
+    assert done.stderr.count('from the extra "corpus". Run: ') == 4

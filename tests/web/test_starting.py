@@ -180,4 +180,4 @@ def test_a_taken_port_and_a_missing_extra_are_explained(user, reader):
     assert f"Cannot listen on port {reader.port}" in user.dipre("ui", "--port", reader.port, status=2).stderr
     program = "import sys; sys.modules['flask'] = None; from dipre_spider.cli.main import main; main(['ui'])"
     done = subprocess.run([sys.executable, "-c", program], env=user.env, capture_output=True, text=True, timeout=90)
-    assert "pip install" in done.stderr and "[ui]" in done.stderr
+    assert "pip install" in done.stderr and "waitress" in done.stderr
