@@ -7,6 +7,7 @@ from typing import Any
 from dipre_spider.crawl.links import NOFOLLOW, NOT_HTML, OFF_SITE
 from dipre_spider.operations.text import counted
 from dipre_spider.store.relations import Relation
+from dipre_spider.store.rows import CANDIDATES_COUNTED
 
 _SHOWN = 3
 
@@ -24,7 +25,7 @@ def advise(relation: Relation, overview: dict[str, Any], trusted: Sequence[Any])
         seed["state"] == "unseen" for seed in overview["seeds"]
     )
     on_seeds = _on_seeds(relation, trusted) if overview["pages"].get("fetched") else ()  # no page, no fault of theirs
-    return [*on_seeds, *_on_crawl(overview, little=little), *_on_sites(relation, overview, trusted)]
+    return [*on_seeds, *_on_crawl(overview, little=little), *_on_sites(relation, trusted)]
 
 
 def _on_seeds(relation: Relation, trusted: Sequence[Any]) -> Iterator[str]:
@@ -69,7 +70,22 @@ def _on_crawl(overview: dict[str, Any], *, little: bool) -> Iterator[str]:
             yield f"{counted(problem['pages'], 'page')} {what}: {problem['cause']}, such as {problem['example']}"
 
 
-def _on_sites(relation: Relation, overview: dict[str, Any], trusted: Sequence[Any]) -> Iterator[str]:
+def on_candidates(total: int, whole: int, url: str | None) -> Iterator[str]:
+    """Of all candidates, only the `whole` ones would do as seeds."""
+    least = "At least " * (total > CANDIDATES_COUNTED)
+    if whole == 1:
+        yield (
+            f"{least}1 complete row is only a candidate, on {url}, as it lies apart from the seeds. "
+            "If it belongs, add it as a seed."
+        )
+    elif whole:
+        yield (
+            f"{least}{whole:,} complete rows are only candidates, such as those on {url}, which lie apart "
+            "from the seeds. If they belong, add one of them as a seed."
+        )
+
+
+def _on_sites(relation: Relation, trusted: Sequence[Any]) -> Iterator[str]:
     report = relation.report
     working = {row.site for row in trusted if row.row_count}
     for site in sorted({row.site for row in trusted if not row.row_count}):
@@ -77,11 +93,6 @@ def _on_sites(relation: Relation, overview: dict[str, Any], trusted: Sequence[An
         yield f"A pattern of {site} stopped matching; {mended}."
     if held := sorted(site for site in report.get("held", {}) if site in working):
         yield f"On {_some(held)}, some rows are kept from earlier pages until a full, clean crawl shows them gone."
-    if pages := report.get("candidate_pages"):
-        yield (
-            f"{overview['rows']['candidate']:,} rows are only candidates, such as those on {pages[0]}, which lie apart "
-            "from the seeds. If they belong, add one of them as a seed."
-        )
     if trusted and (bare := sorted(report.get("untaught", []))):
         yield f"Nothing was learned on {_some(bare)}: fewer than two known rows stand there. Add two seeds from there."
     for url, cause in report.get("unread", [])[:_SHOWN]:

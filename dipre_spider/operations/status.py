@@ -7,9 +7,9 @@ from typing import Any
 
 from dipre_spider.bootstrap.settling import is_settled
 from dipre_spider.extraction.confidence import THRESHOLD
-from dipre_spider.operations.advice import advise
+from dipre_spider.operations.advice import advise, on_candidates
 from dipre_spider.operations.times import iso
-from dipre_spider.store import patterns, queue, relations, runs, status
+from dipre_spider.store import patterns, queue, relations, rows, runs, status
 from dipre_spider.store.database import Connection
 from dipre_spider.store.relations import Relation
 from dipre_spider.task import Source
@@ -25,7 +25,7 @@ def overview(connection: Connection, name: str | None, *, failures: int = 20) ->
     for row in counts:
         pages[row.state] += row.pages
     trusted = [row for row in learned if row.confidence >= THRESHOLD]
-    found = {
+    found: dict[str, Any] = {
         "relation": relation.name,
         "fields": relation.fields,
         "rows": {kind: relation.report.get("rows", {}).get(kind, 0) for kind in ("accepted", "candidate", "rejected")},
@@ -41,7 +41,10 @@ def overview(connection: Connection, name: str | None, *, failures: int = 20) ->
         "failed_pages": [row._asdict() for row in status.failed_pages(connection, relation.id, failures)],
         "seeds": relation.report.get("seeds", []),
     }
-    return {**found, "advice": advise(relation, found, trusted)}
+    apart: tuple[int, str | None] = 0, None
+    if relation.report.get("candidate_pages"):
+        apart = rows.whole_candidates(connection, relation, [row.id for row in trusted])
+    return {**found, "advice": [*advise(relation, found, trusted), *on_candidates(found["rows"]["candidate"], *apart)]}
 
 
 def _run(run: dict[str, Any]) -> dict[str, Any]:

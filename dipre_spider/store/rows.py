@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, Connection, Select, exists, func, literal,
 
 from dipre_spider.extraction.patterns import Values
 from dipre_spider.store.database import AnyRow
-from dipre_spider.store.publishing import ACCEPTED
+from dipre_spider.store.publishing import ACCEPTED, CANDIDATE
 from dipre_spider.store.relations import Relation
 from dipre_spider.store.tables import (
     CHECKED_AT,
@@ -28,6 +28,7 @@ from dipre_spider.store.tables import (
 
 COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq}
 _LARGE = 20_000  # rows
+CANDIDATES_COUNTED = 20_000  # so that the status of a huge table stays quick
 
 
 class Condition(NamedTuple):
@@ -174,6 +175,18 @@ def evidence_of(connection: Connection, tuple_ids: Sequence[int]) -> Sequence[An
     found = found.join(versions, versions.c.id == evidence.c.version_id).join(pages, pages.c.id == versions.c.page_id)
     found = found.join(patterns, patterns.c.id == evidence.c.pattern_id).where(evidence.c.tuple_id.in_(tuple_ids))
     return connection.execute(found.order_by(evidence.c.tuple_id, evidence.c.number)).all()
+
+
+def whole_candidates(connection: Connection, relation: Relation, pattern_ids: Sequence[int]) -> tuple[int, str | None]:
+    """How many candidates of these patterns have every field, and a page of one. Only the first many are looked at."""
+    values = VALUES[: len(relation.fields)]
+    first = select(tuples.c.page_id, tuples.c.pattern_id, *values)
+    first = first.where(tuples.c.relation_id == relation.id, tuples.c.status == CANDIDATE)
+    some = first.order_by(tuples.c.position, tuples.c.id).limit(CANDIDATES_COUNTED).subquery()
+    found = select(func.count(), func.min(pages.c.url)).join_from(some, pages, pages.c.id == some.c.page_id)
+    found = found.where(some.c.pattern_id.in_(pattern_ids), *(some.c[value.name].is_not(None) for value in values))
+    count, url = connection.execute(found).one()
+    return count, url
 
 
 def count_changes(
