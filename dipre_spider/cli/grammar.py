@@ -2,11 +2,13 @@
 
 import argparse
 
+LARGEST = 2**31 - 1
+
 
 def whole_number(text: str) -> int:
     """One that both databases can hold."""
-    if not text.isdecimal() or int(text) >= 2**31:
-        raise argparse.ArgumentTypeError(f"{text!r} is no whole number from 0 to {2**31 - 1:,}")
+    if not text.isdecimal() or int(text) > LARGEST:
+        raise argparse.ArgumentTypeError(f"{text!r} is no whole number from 0 to {LARGEST:,}")
     return int(text)
 
 

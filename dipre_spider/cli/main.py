@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 
 from dipre_spider import __version__
 from dipre_spider.cli.corpus_grammar import add_corpus
-from dipre_spider.cli.grammar import Commands, whole_number
+from dipre_spider.cli.grammar import LARGEST, Commands, whole_number
 from dipre_spider.errors import DipreError
 from dipre_spider.option_help import OPTION_HELP
 
@@ -57,7 +57,15 @@ def _add_crawling(commands: Commands) -> None:
 def _add_reading(commands: Commands) -> None:
     status = commands.add("status", "reading", "pages, rows, runs, sources and failures", prints_data=True)
     status.add_argument("--check", action="store_true", help="exit 1 if a source is failing or stale")
-    status.add_argument("--failures", type=whole_number, default=20, metavar="N", help="list this many failed pages")
+    status.add_argument(
+        "--failures",
+        type=whole_number,
+        nargs="?",
+        const=LARGEST,
+        default=20,
+        metavar="N",
+        help="list all failed and missing pages, or N of each (without this option, 20)",
+    )
     export = commands.add("export", "reading", "write the table out", prints_data=True)
     export.add_argument(
         "-o", "-O", "--output", metavar="FILE", help=".csv, .jsonl, .json, .xlsx or .parquet (default: print)"

@@ -47,7 +47,12 @@ def _show_status(state: dict[str, Any]) -> None:
     if state["sources"]:
         keys = ("name", "pages", "errors", "rows", "last_success")
         lines = [[*(s[key] for key in keys), " ".join(s["stopped_patterns"]), s["health"]] for s in state["sources"]]
-        say("\n" + as_table(["source", *keys[1:4], "last success", "stopped patterns", "health"], lines, 70))
+        say(
+            "\n"
+            + as_table(["source", *keys[1:3], "rows read", "last success", "stopped patterns", "health"], lines, 70)
+        )
+        if sum(source["rows"] for source in state["sources"]) > counts["accepted"]:
+            say("  A row is read once for each page that shows it.")
     measures = ("fetched", "failed", "rows_added", "rows_changed", "rows_gone")
     lines = [
         [r["id"], r["kind"], r["started_at"], r["seconds"], *(r["stats"].get(m, 0) for m in measures), r["reason"]]
@@ -57,8 +62,11 @@ def _show_status(state: dict[str, Any]) -> None:
         "\n"
         + as_table(["run", "kind", "started", "seconds", "pages", "errors", "added", "changed", "gone", "end"], lines)
     )
-    if state["failed_pages"]:
-        say("\n" + as_table(["failed page", "cause"], [page.values() for page in state["failed_pages"]], 100))
+    for kind in ("failed", "missing"):
+        if listed := state[f"{kind}_pages"]:
+            say("\n" + as_table([f"{kind} page", "cause"], [page.values() for page in listed], 100))
+            if more := state["pages"].get(kind, 0) - len(listed):
+                say(f"  and {more:,} more, which --failures lists")
     say()
     if state["needs_learning"] and not any(run["reason"] == "running" for run in state["runs"]):
         say("! Some stored pages are not learned from yet: dipre learn does that.")

@@ -38,7 +38,8 @@ def overview(connection: Connection, name: str | None, *, failures: int = 20) ->
         "sources": [_source(connection, relation, source, counts, trusted) for source in relation.task.sources],
         "runs": [_run(run) for run in runs.recent(connection, relation.id, 10)],
         "problems": [row._asdict() for row in status.problems(connection, relation.id, 10)],
-        "failed_pages": [row._asdict() for row in status.failed_pages(connection, relation.id, failures)],
+        "failed_pages": [row._asdict() for row in status.pages_in(connection, relation.id, queue.FAILED, failures)],
+        "missing_pages": [row._asdict() for row in status.pages_in(connection, relation.id, queue.MISSING, failures)],
         "seeds": relation.report.get("seeds", []),
     }
     apart: tuple[int, str | None] = 0, None

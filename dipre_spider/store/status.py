@@ -38,7 +38,8 @@ def problems(connection: Connection, relation_id: int, limit: int) -> Sequence[A
     return connection.execute(query.group_by(pages.c.state, pages.c.cause).order_by(count.desc()).limit(limit)).all()
 
 
-def failed_pages(connection: Connection, relation_id: int, limit: int) -> Sequence[AnyRow]:
+def pages_in(connection: Connection, relation_id: int, state: str, limit: int) -> Sequence[AnyRow]:
+    """Those that once had content come first: a page that vanished matters more than a dead link."""
     query = select(pages.c.url, pages.c.cause).join(sites, sites.c.id == pages.c.site_id)
-    query = query.where(sites.c.relation_id == relation_id, pages.c.state == FAILED)
-    return connection.execute(query.order_by(pages.c.url).limit(limit)).all()
+    query = query.where(sites.c.relation_id == relation_id, pages.c.state == state)
+    return connection.execute(query.order_by(pages.c.content_id.is_(None), pages.c.url).limit(limit)).all()
