@@ -18,12 +18,17 @@ from dipre_spider.store.rows import Stored
 
 
 def _one_row(args: Namespace, database: Database, relation: Relation) -> Stored:
-    found = [row for row in database.read(find_rows, relation, args.values) if args.site in {"", row.site}]
+    anywhere = database.read(find_rows, relation, args.values)
+    found = [row for row in anywhere if args.site in {"", row.site}]
     found = [row for row in found if row.status != "gone"] or found
-    if len(found) != 1:
-        shown = "".join(f"\n  {show_row(row.values)} on {row.site}" for row in found[:10])
-        raise DipreError(f"{len(found)} rows match. Give more of the row's values, or its --site.{shown}")
-    return found[0]
+    if len(found) == 1:
+        return found[0]
+    listed = (show_row(row.values) + (f" on {row.site}" if row.site else "") for row in (found or anywhere)[:10])
+    shown = "".join(f"\n  {line}" for line in listed)
+    if not found:
+        raise DipreError(f"No such row is on {args.site}. These match elsewhere:{shown}")
+    or_site = ", or its --site" * (len({row.site for row in found}) > 1)
+    raise DipreError(f"{len(found)} rows match. Give more of the row's values{or_site}.{shown}")
 
 
 def _learn_from(args: Namespace, database: Database, relation: Relation, number: int, done: str = "") -> None:
