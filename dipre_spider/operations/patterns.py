@@ -1,5 +1,6 @@
 """Patterns, put so that a person can read them."""
 
+import json
 import re
 from collections import defaultdict
 from typing import Any
@@ -14,13 +15,14 @@ from dipre_spider.store.database import Connection
 from dipre_spider.store.relations import Relation
 
 _TESTS = {
-    "label": 'labelled "{}"',
-    "next": 'followed by "{}"',
-    "column": 'in the column "{}"',
+    "label": "labelled {}",
+    "next": "followed by {}",
+    "column": "in the column {}",
     "after": "after {}",
     "part": "part {}",
     "part_last": "part {} from the end",
 }
+_WORDED = {"label", "next", "column"}
 
 
 def describe_patterns(connection: Connection, relation: Relation) -> list[dict[str, Any]]:
@@ -94,6 +96,13 @@ def _css(clue: Clue) -> str:
     return re.sub(r'^\[id="([\w-]+)"\]$', r"#\1", re.sub(r'^\[class~="([\w-]+)"\]$', r".\1", clue.value))
 
 
+def _quoted(text: str) -> str:
+    """A pattern keeps a 0 in its constant text where any number may stand."""
+    if text == CLAUSE:
+        return "punctuation"
+    return json.dumps(re.sub(r"(?<!\d)0+(?!\d)", "<number>", text), ensure_ascii=False)
+
+
 def describe_reader(reader: Reader) -> str:
     """A CSS selector, then in words whatever CSS cannot say."""
     steps = []
@@ -110,13 +119,14 @@ def describe_reader(reader: Reader) -> str:
         parts.append(f"attribute {reader.unit.names[0]}")
     elif reader.unit.kind != "whole" and reader.tag:
         parts.append("its own text" if reader.unit.kind == "run" else "one line")
-    parts += [_TESTS[clue.kind].format(clue.value) for clue in reader.clues if clue.kind in _TESTS]
-    cut = reader.cut
     parts += [
-        f"{side} {'punctuation' if text == CLAUSE else repr(text)}"
-        for side, text in (("from", cut.prefix), ("up to", cut.suffix))
-        if text
+        _TESTS[clue.kind].format(_quoted(clue.value) if clue.kind in _WORDED else clue.value)
+        for clue in reader.clues
+        if clue.kind in _TESTS
     ]
+    cut = reader.cut
+    ends = [f"{side} {_quoted(text)}" for side, text in (("after", cut.prefix), ("before", cut.suffix)) if text]
+    parts += [f"the text {' and '.join(ends)}"] * bool(ends)
     parts += ["what looks like the examples"] * bool(cut.form or reader.by_shape) + ["each item of a list"] * cut.split
     return ", ".join(
         parts + [f"match {reader.skip + 1}"] * bool(reader.skip) + ["above its rows"] * (reader.side == "above")
