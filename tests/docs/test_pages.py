@@ -1,5 +1,6 @@
 """The manual names all that the product has, and its links lead somewhere."""
 
+import inspect
 import re
 import tomllib
 
@@ -7,6 +8,7 @@ import pytest
 
 from dipre_spider import settings
 from dipre_spider.cli.main import build_parser
+from dipre_spider.corpus import api
 from dipre_spider.option_help import OPTION_HELP
 from dipre_spider.store.tables import metadata
 from tests.support.user import ROOT
@@ -45,6 +47,12 @@ def test_every_option_of_a_command_is_documented(name):
         if action.option_strings and not action.dest.startswith("option_")  # those are the spider's arguments
     }
     assert options - set(re.findall(r"-[\w-]+", text)) == set()
+
+
+def test_every_function_of_the_corpus_api_is_documented():
+    functions = {name for name, f in inspect.getmembers(api, inspect.isfunction) if f.__module__ == api.__name__}
+    public = {name for name in functions if not name.startswith("_")} - {"load"}
+    assert set(re.findall(r"`(\w+)\(…", read("docs/corpus.md"))) == public
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
