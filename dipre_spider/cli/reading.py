@@ -138,6 +138,11 @@ def _show_explanation(row: dict[str, Any]) -> None:
         f", {note}" for key, note in (("seed", "a seed"), ("corrected", "set by you")) if key in row["details"]
     )
     say(f"({', '.join(row['values'].values())}): {row['status']}, confidence {row['confidence']:.2f}{notes}")
+    if row["doubt"]:
+        say(f"  {row['doubt']}")
+    if seen := row["last_seen"]:
+        when = f", as fetched {seen['fetched_at']}" if seen["fetched_at"] else ""
+        say(f"  Last read from {seen['url']}{when}. {seen['since']}")
     for proof in row["evidence"]:
         say(f"  {proof['url']} (pattern {proof['pattern']}, fetched {proof['fetched_at']})")
         say(

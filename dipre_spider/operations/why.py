@@ -6,13 +6,16 @@ from typing import Any
 
 from dipre_spider.bootstrap.tasks import quote
 from dipre_spider.errors import DipreError
+from dipre_spider.extraction.confidence import THRESHOLD
 from dipre_spider.extraction.folding import fold_value
-from dipre_spider.extraction.patterns import Pattern
+from dipre_spider.extraction.patterns import Pattern, Values
+from dipre_spider.extraction.schema import Schema
 from dipre_spider.operations.patterns import describe_patterns
 from dipre_spider.operations.times import iso
-from dipre_spider.store import pages, patterns, rows
+from dipre_spider.store import pages, patterns, queue, rows
 from dipre_spider.store.browsing import STATUSES
 from dipre_spider.store.database import Connection
+from dipre_spider.store.publishing import CANDIDATE, GONE
 from dipre_spider.store.relations import Relation
 from dipre_spider.store.rows import Selection, Stored
 
@@ -32,13 +35,18 @@ def find_rows(connection: Connection, relation: Relation, words: Sequence[str], 
 
 def explain(connection: Connection, relation: Relation, row: Stored) -> dict[str, Any]:
     described = {pattern["id"]: pattern for pattern in describe_patterns(connection, relation)}
-    definitions = {stored.id: stored.definition for stored in patterns.every(connection, relation.id)}
-    proofs = []
+    learned = {stored.id: stored for stored in patterns.every(connection, relation.id)}
+    proofs, doubt = [], None
     for proof in rows.evidence_of(connection, [row.id]):
         spelling = tuple(proof.spelling or row.values)
+        if row.status == CANDIDATE and doubt is None:  # the best reading comes first
+            best = learned[proof.pattern_id]
+            doubt = doubt_of(relation.task.schema, row.values, best.definition, best.confidence)
         [document] = pages.documents(connection, [proof.version_id])
         text = []
-        for _, order, contexts in quote((document, Pattern.from_dict(definitions[proof.pattern_id]), {spelling})):
+        for _, order, contexts in quote(
+            (document, Pattern.from_dict(learned[proof.pattern_id].definition), {spelling})
+        ):
             for context, f in zip(contexts, order, strict=False):
                 text += [{"text": context, "field": None}, {"text": spelling[f], "field": relation.fields[f]}]
             text.append({"text": contexts[-1], "field": None})
@@ -50,10 +58,41 @@ def explain(connection: Connection, relation: Relation, row: Stored) -> dict[str
         "status": row.status,
         "confidence": row.confidence,
         "details": row.details,
+        "doubt": doubt,
+        "last_seen": _last_seen(connection, row) if row.status == GONE else None,
         "evidence": proofs,
         "patterns": [described[name] for name in dict.fromkeys(proof["pattern"] for proof in proofs)],
         "chain": min((_chain(described, proof["pattern"]) for proof in proofs), key=len, default=[]),
     }
+
+
+def doubt_of(schema: Schema, values: Values, definition: dict[str, Any], confidence: float) -> str:
+    """Why a row is only a candidate, given the definition and confidence of the pattern that read it best."""
+    if confidence < THRESHOLD:
+        return "Too little speaks for its pattern."
+    if empty := [schema.fields[f] for f in sorted(Pattern.from_dict(definition).shown) if not values[f]]:
+        return f"It has no {' and no '.join(empty)}."
+    if odd := [name for f, name in enumerate(schema.fields) if not schema.type_of(f).admits(values[f])]:
+        return f"Its {odd[0]} does not match that field's regex."
+    return "It stands apart from the rows that taught its pattern, by its place or the look of its values."
+
+
+def _last_seen(connection: Connection, row: Stored) -> dict[str, str | None] | None:
+    """None for a row of the user's own that no page ever showed."""
+    page = rows.last_page(connection, row.id)
+    if page is None:
+        return None
+    if page.state == queue.MISSING:
+        since = f"That page answered {page.cause} at {iso(page.checked_at)}."
+    elif page.state == queue.REDIRECTED:
+        since = f"That page redirected elsewhere at {iso(page.checked_at)}."
+    elif page.read_at is None or page.fetched_at is None:
+        since = "That page no longer gives it."
+    elif page.fetched_at > page.read_at:
+        since = f"That page had changed by {iso(page.fetched_at)}."
+    else:
+        since = "That page is unchanged: the row went with a change of key, corrections or patterns."
+    return {"url": page.url, "fetched_at": iso(page.read_at), "since": since}
 
 
 def _chain(described: Mapping[str, dict[str, Any]], name: str) -> list[dict[str, Any]]:

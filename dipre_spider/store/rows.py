@@ -177,6 +177,15 @@ def evidence_of(connection: Connection, tuple_ids: Sequence[int]) -> Sequence[An
     return connection.execute(found.order_by(evidence.c.tuple_id, evidence.c.number)).all()
 
 
+def last_page(connection: Connection, tuple_id: int) -> AnyRow | None:
+    """A gone row's page as it stands now, and `read_at`: when the version that showed the row was fetched."""
+    page = (pages.c[name] for name in ("url", "state", "cause", "checked_at"))
+    found = select(*page, tuples.c.held_since.label("read_at"), versions.c.fetched_at)
+    found = found.join_from(tuples, pages, pages.c.id == tuples.c.page_id)
+    found = found.outerjoin(versions, versions.c.id == pages.c.version_id)
+    return connection.execute(found.where(tuples.c.id == tuple_id)).first()
+
+
 def whole_candidates(connection: Connection, relation: Relation, pattern_ids: Sequence[int]) -> tuple[int, str | None]:
     """How many candidates of these patterns have every field, and a page of one. Only the first many are looked at."""
     values = VALUES[: len(relation.fields)]

@@ -3,7 +3,9 @@ import csv
 import pytest
 from playwright.sync_api import expect
 
-from tests.web.library import ACCEPTED, CATALOGUE_ONLY, CHINESE, DISPUTED, MARKUP, SCRIPT, SEEDS
+from tests.support.books import FIELDS, make_books, paged
+from tests.support.user import wait_until
+from tests.web.library import ACCEPTED, CATALOGUE_ONLY, CHINESE, DISPUTED, MANY_DOUBTS, MARKUP, SCRIPT, SEEDS
 
 TITLES = "tbody td:nth-child(2)"
 
@@ -137,3 +139,21 @@ def test_a_bad_address_is_explained(reader, path, status, message):
     answer = reader.get(path)
     assert answer.status == status
     assert message in answer.alert
+
+
+def test_the_console_gives_the_doubt_that_why_gives(library, reader):
+    [why] = library.json("why", MANY_DOUBTS[0][1])
+    assert why["doubt"] == "Too little speaks for its pattern."
+    assert why["doubt"] in reader.get("/row", id=why["id"]).text
+    assert why["doubt"] in wait_until(lambda: reader.get("/review").page.css_first("[data-item]")).text()
+
+
+def test_the_console_names_a_missing_page_and_the_row_that_went_with_it(user, serve, open_console):
+    books = make_books(15)
+    site = serve(paged(books))
+    user.crawl(site, seeds=user.seeds(FIELDS, books[:3]))
+    del site.pages["/p2.html"]
+    user.crawl(relation="books")
+    [why], console = user.json("why", books[-1][1]), open_console(user)
+    assert "/p2.html" in console.get("/").page.css_first("#missing-pages").text()
+    assert "That page answered HTTP 404" in console.get("/row", id=why["id"]).text

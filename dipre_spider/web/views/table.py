@@ -7,10 +7,9 @@ from flask import Blueprint, abort, redirect, render_template, request, send_fil
 from flask.typing import ResponseReturnValue
 
 from dipre_spider.errors import DipreError
-from dipre_spider.extraction.confidence import THRESHOLD
 from dipre_spider.operations import browsing
 from dipre_spider.operations.export import TYPED_FORMATS, WRITERS
-from dipre_spider.operations.why import explain
+from dipre_spider.operations.why import doubt_of, explain
 from dipre_spider.store import patterns, rows
 from dipre_spider.store.browsing import rows_by_id
 from dipre_spider.store.rows import Selection, Stored
@@ -120,7 +119,6 @@ def review() -> ResponseReturnValue:
         for found in database.read(rows_by_id, now.relation, [n for n in ids if n not in answered][:_REVIEWED]):
             number, count = doubts[found.id]
             if found.status == "candidate" and (pattern := learned.get(number)):
-                cards.append(
-                    {"row": found, "pattern": pattern, "alike": count, "doubted": pattern.confidence < THRESHOLD}
-                )
+                doubt = doubt_of(now.relation.task.schema, found.values, pattern.definition, pattern.confidence)
+                cards.append({"row": found, "pattern": pattern, "alike": count, "doubt": doubt})
     return render_template("review.html", cards=cards, total=total, page=page, size=_REVIEWED)
