@@ -56,6 +56,16 @@ def test_a_command_names_what_its_extra_requires(learned, tmp_path, extra, modul
     assert not list(learned.folder.glob("*parquet*"))
 
 
+@pytest.mark.parametrize("modules", ["playwright scrapy_playwright", "scrapy_playwright"])
+def test_js_is_refused_before_anything_is_crawled(user, serve, modules):
+    block(user, user.folder, modules)
+    site, seeds = serve({}), user.seeds(FIELDS, BOOKS[:3])
+    by_scrapy = user.crawl(site, seeds=seeds, js="true", status=2)
+    by_dipre = user.dipre("crawl", "--seeds", seeds, "--start-urls", site.url, "--js", "true", status=2)
+    assert command_in(by_scrapy.stderr)[4:] == command_in(by_dipre.stderr)[4:] == EXTRAS["js"]
+    assert (site.hits, user.json("relations")) == ([], [])
+
+
 @pytest.fixture
 def installed(tmp_path):
     """The module as a wheel leaves it: with no checkout around it. Gives what a missing extra says there."""

@@ -4,6 +4,7 @@ from typing import Any
 
 from scrapy.settings import BaseSettings
 
+from dipre_spider.errors import require_extra
 from dipre_spider.inputs.accounts import account_of
 from dipre_spider.task import Task
 
@@ -15,6 +16,7 @@ def settings_for(task: Task, settings: BaseSettings) -> dict[str, Any]:
     middlewares, added = {}, {}
     for source in task.sources:
         if source.js:
+            require_extra("playwright", "js")  # the import below needs it
             from dipre_spider.crawl.reach.browser import launch_options
 
             middlewares[f"{_HERE}.reach.browser.BrowserMiddleware"] = 110
