@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 
 from dipre_spider.extraction.documents import digest
 from dipre_spider.extraction.folding import row_key
@@ -57,8 +57,16 @@ def publish_tuples(
         diff.write(changed)
     for ids in batched(tuple_id for tuple_id, signature in stored.items() if signature):
         diff.withdraw(ids)
+    diff.drop_twins()
     diff.finish()
     return diff.counts
+
+
+class _Shown(NamedTuple):
+    values: Values
+    likeness: int
+    page_id: int | None
+    alone: bool = False
 
 
 class _Diff:
@@ -67,14 +75,24 @@ class _Diff:
         self.columns, self.first = VALUES[: len(schema.fields)], first
         self._fields = [(VALUES[f].name, NUMBERS[f].name, schema.type_of(f)) for f in range(len(schema.fields))]
         self.counts = Counter[str]()
-        # On a page of one record, a row that goes and a row that comes are one row that changed.
-        self._came: dict[int | None, list[Values]] = defaultdict(list)
-        self._went: dict[int | None, list[Values]] = defaultdict(list)
+        self._per_site = bool(schema.per_site)
+        self._written: set[int] = set()  # the likenesses of the rows that this run wrote
+        # Rows that enter or leave wait here until all are known: a new key gives every row another identity.
+        self._entered: list[_Shown] = []
+        self._left: list[_Shown] = []
 
-    def _shown(self, ids: Sequence[int]) -> dict[int, tuple[int | None, Values]]:
-        query = select(tuples.c.id, tuples.c.page_id, *self.columns).where(tuples.c.status == ACCEPTED)
-        rows = self.connection.execute(query.where(tuples.c.id.in_(ids))) if ids else ()
-        return {row[0]: (row[1], tuple(value or "" for value in row[2:])) for row in rows}
+    def _likeness(self, values: Values, site: str | None) -> int:
+        """Equal for rows that a user takes for the same, whatever their identities."""
+        return hash((row_key(values), site if self._per_site else None))
+
+    def _stored(self, *which: ColumnElement[bool]) -> Iterator[tuple[int, _Shown]]:
+        query = select(tuples.c.id, tuples.c.page_id, tuples.c.site, *self.columns).where(*which)
+        for tuple_id, page, site, *cells in self.connection.execute(query):
+            values = tuple(cell or "" for cell in cells)
+            yield tuple_id, _Shown(values, self._likeness(values, site), page)
+
+    def _shown(self, ids: Sequence[int]) -> dict[int, _Shown]:
+        return dict(self._stored(tuples.c.status == ACCEPTED, tuples.c.id.in_(ids))) if ids else {}
 
     def write(self, changed: Sequence[tuple[int, int, Entry, bool]]) -> None:
         replaced = [tuple_id for tuple_id, _, _, existed in changed if existed]
@@ -99,31 +117,50 @@ class _Diff:
             yield {"tuple_id": tuple_id, "number": number, "relation_id": self.relation_id, **item._asdict()}
 
     def _differences(
-        self, changed: Sequence[tuple[int, int, Entry, bool]], shown: Mapping[int, tuple[int | None, Values]]
+        self, changed: Sequence[tuple[int, int, Entry, bool]], shown: Mapping[int, _Shown]
     ) -> Iterator[tuple[Values | None, Values | None]]:
         for tuple_id, _, entry, _ in changed:
-            page, before = shown.get(tuple_id, (None, None))
+            if self.first:
+                if entry.status == ACCEPTED:
+                    yield None, entry.values
+                continue
+            before = shown.get(tuple_id)
+            self._written.add(likeness := self._likeness(entry.values, entry.site))
             if entry.status != ACCEPTED:
                 if before:
-                    self._went[page].append(before)
-            elif before is None and entry.alone and not self.first:
-                self._came[entry.page_id].append(entry.values)
-            elif before is None or row_key(before) != row_key(entry.values):
-                yield before, entry.values
+                    self._left.append(before)
+            elif before is None:
+                self._entered.append(_Shown(entry.values, likeness, entry.page_id, entry.alone))
+            elif row_key(before.values) != row_key(entry.values):
+                yield before.values, entry.values
 
     def withdraw(self, ids: Sequence[int]) -> None:
         """A row that was in the table is marked gone. A mere candidate just goes."""
         shown = self._shown(ids)
-        for page, values in shown.values():
-            self._went[page].append(values)
+        self._left += shown.values()
         self.connection.execute(delete(evidence).where(evidence.c.tuple_id.in_(ids)))
         self.connection.execute(delete(tuples).where(tuples.c.id.in_(set(ids).difference(shown))))
         self.connection.execute(update(tuples).where(tuples.c.id.in_(shown)).values(status=GONE, signature=0))
 
+    def drop_twins(self) -> None:
+        """A row that stands under another identity is not gone."""
+        gone = self._stored(tuples.c.relation_id == self.relation_id, tuples.c.status == GONE) if self._written else ()
+        for ids in batched([tuple_id for tuple_id, row in gone if row.likeness in self._written]):
+            self.connection.execute(delete(tuples).where(tuples.c.id.in_(ids)))
+
     def finish(self) -> None:
+        stayed = {row.likeness for row in self._left}.intersection(row.likeness for row in self._entered)
         pairs: list[tuple[Values | None, Values | None]] = []
-        for page in {**self._went, **self._came}:
-            went, came = self._went[page], self._came[page]
+        # On a page of one record, a row that goes and a row that comes are one row that changed.
+        by_page: dict[int | None, tuple[list[Values], list[Values]]] = defaultdict(lambda: ([], []))
+        for row in (row for row in self._left if row.likeness not in stayed):
+            by_page[row.page_id][0].append(row.values)
+        for row in (row for row in self._entered if row.likeness not in stayed):
+            if row.alone:
+                by_page[row.page_id][1].append(row.values)
+            else:
+                pairs.append((None, row.values))
+        for went, came in by_page.values():
             paired = min(len(went), len(came))
             pairs += zip(went, came, strict=False)
             pairs += [(values, None) for values in went[paired:]] + [(None, values) for values in came[paired:]]
