@@ -138,9 +138,13 @@ class _Diff:
         """A row that was in the table is marked gone. A mere candidate just goes."""
         shown = self._shown(ids)
         self._left += shown.values()
+        # Its page's own times move on, so the row keeps that of the version it was read from.
+        read_at = select(versions.c.fetched_at).join_from(evidence, versions, versions.c.id == evidence.c.version_id)
+        read_at = read_at.where(evidence.c.tuple_id == tuples.c.id, evidence.c.number == 0)
+        gone = {"status": GONE, "signature": 0, "held_since": read_at.scalar_subquery()}
+        self.connection.execute(update(tuples).where(tuples.c.id.in_(shown)).values(gone))
         self.connection.execute(delete(evidence).where(evidence.c.tuple_id.in_(ids)))
         self.connection.execute(delete(tuples).where(tuples.c.id.in_(set(ids).difference(shown))))
-        self.connection.execute(update(tuples).where(tuples.c.id.in_(shown)).values(status=GONE, signature=0))
 
     def drop_twins(self) -> None:
         """A row that stands under another identity is not gone."""

@@ -171,7 +171,7 @@ tuples = _table(
     _optional("site", Text),
     _optional("page_id", _Hash),
     _optional("pattern_id", _Hash),
-    _optional("held_since", Double),  # set while an older version of the page stands in for it
+    _optional("held_since", Double),  # set while an older version of the page stands in for it, and once it is gone
     _optional("details", JSON),
     *(_optional(f"v{n + 1}", Text) for n in range(MAX_FIELDS)),
     *(_optional(f"n{n + 1}", Double) for n in range(MAX_FIELDS)),  # each value's number, to sort and compare by

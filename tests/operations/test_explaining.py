@@ -50,13 +50,14 @@ def test_why_gives_a_candidates_doubt(user, serve):
 def test_why_says_where_and_when_a_gone_row_was_last_seen(any_user, serve):
     site = serve(paged(BOOKS))
     any_user.crawl(site, seeds=any_user.seeds(FIELDS, BOOKS[:3]))
+    fetched_at = any_user.json("why", BOOKS[-1][1])[0]["evidence"][0]["fetched_at"]
     del site.pages["/p5.html"]
     site.pages["/p4.html"] = book_list(BOOKS[21:25])
     any_user.crawl(relation="books")
     said = any_user.dipre("why", BOOKS[-1][1]).stdout
-    assert f"Last read from {site.root}/p5.html" in said
+    assert f"Last read from {site.root}/p5.html, as fetched {fetched_at}." in said
     assert re.search(f"That page answered HTTP 404 at {TIME}", said)
-    assert "p4.html. That page no longer gives it." in any_user.dipre("why", BOOKS[20][1]).stdout
+    assert re.search(f"p4.html.* That page had changed by {TIME}", any_user.dipre("why", BOOKS[20][1]).stdout)
 
 
 def test_status_names_missing_pages_and_says_what_a_sources_rows_count(user, serve):

@@ -15,7 +15,9 @@ def test_a_new_key_changes_only_the_rows_that_it_merges(any_user):
     assert "12 rows (1 added, 2 gone)" in any_user.dipre("learn", "--key", "title").stdout
     assert {(change["before"] or change["after"])["title"] for change in any_user.json("changes")} == {BOOKS[8][1]}
     assert [row["status"] for row in any_user.json("why", BOOKS[5][1])] == ["accepted"]
-    assert [row["status"] for row in any_user.json("why", BOOKS[8][1])] == ["accepted", "gone", "gone"]
+    kept, merged, _ = any_user.json("why", BOOKS[8][1])
+    assert (kept["status"], merged["status"]) == ("accepted", "gone")
+    assert merged["last_seen"]["since"].startswith("That page is unchanged")
 
 
 def test_a_rejected_row_leaves_the_table_but_no_twin(user):
