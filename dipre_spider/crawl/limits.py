@@ -49,4 +49,5 @@ class Tally:
     def snapshot(self) -> dict[str, Any]:
         patterns = sum(map(len, self._provisional.patterns.values()))
         learned = {"tuples": self._provisional.tuples, "patterns": patterns, "useful": self._provisional.useful_pages}
+        learned["seeds_seen"] = len(self._provisional.seeds_seen)
         return {**self.counts, **learned, "passed": dict(self.passed), "paused": dict(list(self.paused.items())[:100])}

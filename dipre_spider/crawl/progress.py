@@ -54,11 +54,13 @@ class Progress:
                 if not session.closing and time.monotonic() - counted_at > 1 + queued / 50_000:
                     queued, counted_at = await session.writer.read(status.queued, session.relation.id), time.monotonic()
                 counts = session.tally.snapshot()
-                line = (
-                    f"{'Learning' if session.closing else 'Crawling'}: {counts.get('fetched', 0):,} pages, "
-                    f"{queued:,} queued, {counts['patterns']:,} patterns, {counts['tuples']:,} tuples, "
-                    f"{counts.get('failed', 0):,} errors"
-                )
+                parts = [f"{counts.get('fetched', 0):,} pages", f"{queued:,} queued"]
+                if counts["patterns"]:
+                    parts += [f"{counts['patterns']:,} patterns", f"{counts['tuples']:,} tuples"]
+                elif look := session.provisional.look:  # a fast crawl puts learning off to its end
+                    parts.append(f"{counts['seeds_seen']:,} of {len(look.known):,} seeds seen")
+                parts.append(f"{counts.get('failed', 0):,} errors")
+                line = f"{'Learning' if session.closing else 'Crawling'}: {', '.join(parts)}"
                 if spinner:
                     spinner.update(line)
                 else:

@@ -45,6 +45,7 @@ class Provisional:
         self.on_rows: list[Callable[[str, list[Values]], None]] = []
         self.on_lesson: list[Callable[[asyncio.Task[None]], None]] = []
         self.useful_pages = 0
+        self.seeds_seen: set[int] = set()  # by their place in `look`, with which `wider` begins
         self.lessons: set[asyncio.Task[None]] = set()
         self._keys: set[int] = set()
         self._found: list[Values] = []
@@ -71,6 +72,8 @@ class Provisional:
         self._count(url, intake.rows)
         name = site_of(url)
         sightings = [sighting for sighting in intake.sightings if sighting.is_close]
+        if self.look:
+            self.seeds_seen.update(sighting.known for sighting in sightings if sighting.known < len(self.look.known))
         if sightings and sought and not self.patterns.get(name) and self._kept_bytes < _MAX_KEPT_BYTES:
             site = self._sites[name]
             site.seen.update((sought.known[sighting.known], None) for sighting in sightings[: 200 - len(site.seen)])

@@ -166,6 +166,14 @@ def test_progress_is_live_in_a_terminal_and_logged_elsewhere(user, serve):
     assert b"INFO" not in shown
 
 
+def test_progress_counts_the_seeds_seen_until_there_is_a_pattern(user, serve):
+    pages = {f"/{n}.html": Reply(book_list(BOOKS[:1]) + links([f"/{n + 1}.html"]), delay=0.2) for n in range(8)}
+    settings = {"LOGSTATS_INTERVAL": 0.1}
+    said = user.crawl(serve(pages).root + "/0.html", seeds=user.seeds(FIELDS, BOOKS[:3]), settings=settings).stderr
+    assert " queued, 1 of 3 seeds seen, 0 errors" in said
+    assert "0 tuples" not in said
+
+
 @pytest.mark.parametrize("setting", ["DIPRE_WORKERS=many", "DIPRE_MAX_TIMEOUT=15s", "DOWNLOAD_TIMEOUT=0"])
 def test_a_setting_that_is_no_usable_number_gives_one_message(user, serve, setting):
     (name, value), site = setting.split("="), serve({})
