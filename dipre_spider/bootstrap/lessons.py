@@ -74,7 +74,10 @@ def with_neighbours(sample: Iterable[Ref], site: Sequence[Ref]) -> list[Ref]:
     pages = sorted(set(sample))
     homes = [url_clues(ref.url) for ref in pages]
     others = [ref for ref in site[:400] if ref not in pages]
-    others.sort(key=lambda ref: min(len(url_clues(ref.url) ^ home) for home in homes))
+    distances = {ref: min(len(url_clues(ref.url) ^ home) for home in homes) for ref in others}
+    # A list's first and last pages are the likeliest to differ: top ranks are styled, and leftovers incomplete.
+    alike = sorted((ref for ref in others if not distances[ref]), key=lambda ref: (len(ref.url), ref.url))
+    others = list(dict.fromkeys([*alike[:2], *alike[-1:], *sorted(others, key=distances.__getitem__)]))
     for ref in others[:_OTHER_PAGES]:
         if sum(page.size for page in pages) + ref.size < _MAX_BYTES:
             pages.append(ref)

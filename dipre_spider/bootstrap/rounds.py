@@ -54,6 +54,7 @@ class Learned:
     pages: dict[Ref, list[Row]]
     regexes: Sequence[tuple[int, FieldType]]
     primary: bool = True
+    aside: Collection[int] = ()  # pages on which it reads something beside the relation
 
     def accepts(self, ref: Ref) -> bool:
         return any(confidence >= THRESHOLD for _, confidence in self.rows(ref))
@@ -64,7 +65,7 @@ class Learned:
             # A side list's shortened titles are no new rows.
             restated = not self.primary and (row.key in self.agreement.variants or any(map(is_cut_short, row.values)))
             admitted = all(regex.admits(row.values[f]) for f, regex in self.regexes)
-            yield row, confidence / 2 if restated or not admitted else confidence
+            yield row, confidence / 2 if restated or not admitted or ref.id in self.aside else confidence
 
 
 @dataclass
@@ -75,17 +76,24 @@ class Site:
     learned: list[Learned] = field(default_factory=list)
     tried: set[str] = field(default_factory=set)  # tuples that have been examples here
     read: set[int] = field(default_factory=set)  # pages that gave a complete, accepted row
+    touched: set[int] = field(default_factory=set)  # pages that gave any accepted row
     rows: dict[str, Values] = field(default_factory=dict)  # the accepted ones
 
     @property
     def accepted(self) -> list[Learned]:
         return [learned for learned in self.learned if learned.pattern.confidence >= THRESHOLD]
 
+    def echoes(self, key: str, ref: Ref) -> bool:
+        """Whether the site's own row could only teach it a poorer pattern for what it reads already."""
+        values = self.rows.get(key)
+        return values is not None and (ref.id in self.touched or not self.accepted[0].pattern.is_complete(values))
+
     def take(self, learned: Learned, rejected: Collection[str]) -> None:
         self.learned.append(learned)
         for ref in learned.pages:
             for row, confidence in learned.rows(ref):
                 if confidence >= THRESHOLD and row.key not in rejected:
+                    self.touched.add(ref.id)
                     if learned.pattern.is_complete(row.values):
                         self.read.add(ref.id)
                     values = learned.pattern.standardised(row.values)
@@ -139,13 +147,16 @@ class _Rounds:
     def _look_for(self, fresh: dict[str, Values]) -> None:
         keys, owners = list(fresh), dict[Ref, Site]()
         for site in self.sites:
-            again = bool(self._tutors(site))
-            owners.update((ref, site) for ref in site.refs if again or ref.id not in site.read)
+            skipped = () if self._tutors(site) else site.touched if site.rows.keys() >= fresh.keys() else site.read
+            owners.update((ref, site) for ref in site.refs if ref.id not in skipped)
         for ref, sightings in self.archive.look(Look(tuple(fresh.values()), self.schema.literal), list(owners)):
+            site = owners[ref]
             for sighting in sightings:
+                key = keys[sighting.known]
                 # Among thousands of found tuples, many share a long page with their other values by chance.
-                if sighting.in_title or sighting.spread < FAR or len(fresh) < 100:
-                    owners[ref].sightings.add(keys[sighting.known], sighting, ref)
+                likely = sighting.in_title or sighting.spread < FAR or len(fresh) < 100
+                if likely and not site.echoes(key, ref):
+                    site.sightings.add(key, sighting, ref)
 
     def _plan(self, site: Site) -> _Attempt | None:
         seen = [key for key in site.sightings.tuples if key in self.known]
@@ -203,7 +214,7 @@ class _Rounds:
             if attempt.afresh:
                 if not self._improves(first, site.accepted[0], known):
                     continue
-                site.learned, site.read, site.rows = [], set(), {}
+                site.learned, site.read, site.touched, site.rows = [], set(), set(), {}
             self._admit(site, first)
             for learned in later:
                 wider = Known(site.rows | self.known, self.schema)
@@ -245,6 +256,8 @@ class _Rounds:
         learned.primary = bool(new_seeds) or not any(ref.current and ref.id in site.read for ref in site.refs)
         if not new_seeds and learned.pattern.fingerprint not in self.teaching.verdicts and _may_be_chance(learned):
             learned.pattern = replace(learned.pattern, confidence=min(learned.pattern.confidence, 0.5))
+        if not learned.primary and _is_list(learned) and learned.pattern.fingerprint not in self.teaching.verdicts:
+            learned.aside = _pages_aside(site, learned)
         if len(agreed) >= 2:
             site.take(learned, self.teaching.rejected)
 
@@ -259,6 +272,19 @@ def _covers(fuller: Learned, lesser: Learned) -> bool:
         return {tuple(row.values[f] for f in fields) for row in rows}
 
     return all(parts(rows) <= parts(fuller.pages.get(ref, [])) for ref, rows in lesser.pages.items())
+
+
+def _pages_aside(site: Site, later: Learned) -> set[int]:
+    """Where a site's later list is likely something else.
+
+    On a record's own page it shows related items. And if all it has to show is a copy of known rows on a page
+    or two, with nothing to name their fields, other pages merely have tables too.
+    """
+    aside = {ref.id for other in site.accepted if not _is_list(other) for ref in other.pages if ref.id in site.read}
+    copies = {ref.id for ref, rows in later.pages.items() if any(row.key in later.agreement.rows for row in rows)}
+    if len(copies) <= 2 and not (later.pattern.named or later.pattern.labelled):
+        aside.update(ref.id for ref in later.pages if ref.id not in copies)
+    return aside
 
 
 def _is_list(learned: Learned) -> bool:

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from selectolax.lexbor import LexborHTMLParser
-
 from dipre_spider.extraction.documents import Document
+from dipre_spider.extraction.markup import build_tree
 from dipre_spider.extraction.occurrences import Occurrence, find_occurrences
 from dipre_spider.extraction.page import Page
 from dipre_spider.extraction.patterns import Pattern, Values
@@ -28,7 +27,7 @@ class Look:
 
     def __call__(self, document: Document) -> list[Sighting]:
         html = document.html
-        return self.probe.look(html, LexborHTMLParser(html))
+        return self.probe.look(html, build_tree(html))
 
 
 @dataclass(frozen=True)

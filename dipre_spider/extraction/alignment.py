@@ -11,11 +11,12 @@ from math import log1p
 from dipre_spider.extraction.clues import NEAR, POSITION_KINDS, Clue, all_clues, has_true_label
 from dipre_spider.extraction.cuts import Cut, propose_cuts
 from dipre_spider.extraction.folding import find_spans
-from dipre_spider.extraction.hits import Hit
+from dipre_spider.extraction.hits import Hit, overlaps
 from dipre_spider.extraction.markup import JSON_TAG
-from dipre_spider.extraction.page import Unit, ancestors
+from dipre_spider.extraction.page import Unit, ancestors, is_main_heading
 
 _SIMILAR = 0.4
+_CONTRIVED = 0.085  # a cut's doubt
 _MAX_PIVOTS = 24
 
 
@@ -25,6 +26,7 @@ class Alignment:
 
     hits: dict[int, Hit]
     borrowed: bool  # the examples come from other pages' rows, not from the user
+    values: frozenset[str]  # the wording of all the examples' fields
 
     @property
     def first(self) -> Hit:
@@ -32,7 +34,9 @@ class Alignment:
 
     @cached_property
     def shared(self) -> frozenset[Clue]:
-        return frozenset.intersection(*(all_clues(hit.piece) for hit in self.hits.values()))
+        """A neighbouring field is no label, even if the examples happen to have one value in it."""
+        clues = frozenset.intersection(*(all_clues(hit.piece) for hit in self.hits.values()))
+        return frozenset(clue for clue in clues if clue.kind not in {"label", "next"} or clue.value not in self.values)
 
     @cached_property
     def names(self) -> frozenset[Clue]:
@@ -50,6 +54,21 @@ class Alignment:
     def true_label(self) -> bool:
         labelled = any(clue.kind == "label" for clue in self.shared)
         return labelled and all(has_true_label(hit.piece) for hit in self.hits.values())
+
+    @cached_property
+    def is_main_heading(self) -> bool:
+        return self.first.piece.unit.visible and all(is_main_heading(hit.piece.element) for hit in self.hits.values())
+
+    @cached_property
+    def _kind(self) -> tuple[object, ...]:
+        said = frozenset(clue for clue in self.shared if clue.kind in {"label", "column", "path"})
+        return self.first.piece.element.tag, self.first.piece.unit, self.names, said
+
+    def resembles(self, other: "Alignment") -> bool:
+        """Whether both read the same characters, or the same kind of element."""
+        pairs = [(hit, other.hits[example]) for example, hit in self.hits.items() if example in other.hits]
+        same = (a.piece.page is b.piece.page and overlaps(a, b) for a, b in pairs)
+        return self._kind == other._kind or (bool(pairs) and all(same))
 
     @cached_property
     def cuts(self) -> list[tuple[Cut, float]]:
@@ -76,8 +95,9 @@ def reach(anchor: Hit, hit: Hit) -> int:
 
 
 def _slack(hit: Hit) -> int:
-    text = hit.piece.text
-    return sum(map(str.isalnum, text[max(hit.start - 50, 0) : hit.start] + text[hit.end : hit.end + 50]))
+    """The letters and digits beside the value in its piece, up to 15 on each side."""
+    sides = hit.piece.text[max(hit.start - 50, 0) : hit.start], hit.piece.text[hit.end : hit.end + 50]
+    return sum(min(sum(map(str.isalnum, side)), 15) for side in sides)
 
 
 def _profile(hit: Hit, anchor: Hit | None) -> frozenset[object]:
@@ -100,6 +120,7 @@ def align(
     limit: int,
     needed: int,
     borrowed: bool,
+    values: frozenset[str],
     anchors: Mapping[int, Hit] | None = None,
 ) -> list[Alignment]:
     """The best ways to line up the examples' mentions: most examples, least other text, nearest."""
@@ -121,13 +142,15 @@ def align(
 
     def rank(alignment: Alignment) -> tuple[int, float]:
         hits = alignment.hits
-        slack = sum(min(_slack(hit), 30) for hit in hits.values()) / len(hits)
+        slack = sum(map(_slack, hits.values())) / len(hits)
         distance = sum(reach(anchors[e], hit) for e, hit in hits.items() if e in anchors) / len(hits)
         distance += sum(log1p(abs(anchors[e].spot[0] - h.spot[0])) for e, h in hits.items() if e in anchors) / len(hits)
-        return -len(hits), slack / 300 + distance / 30 + alignment.doubt - 0.002 * min(len(alignment.shared), 25)
+        inside = any(overlaps(hit, anchors[e]) for e, hit in hits.items() if e in anchors)
+        doubt = alignment.doubt + 0.3 * inside - 0.08 * (not anchors and alignment.is_main_heading)
+        return -len(hits), slack / 300 + distance / 30 + doubt - 0.002 * min(len(alignment.shared), 25)
 
     distinct: dict[object, Alignment] = {}
-    for alignment in sorted((Alignment(_same_stops(lineup), borrowed) for lineup in lineups), key=rank):
+    for alignment in sorted((Alignment(_same_stops(lineup), borrowed, values) for lineup in lineups), key=rank):
         # An element's only line is the same reading as the whole element.
         key = frozenset((hit.piece.element.mem_id, hit.piece.text, hit.start) for hit in alignment.hits.values())
         if len(alignment.hits) >= needed:
@@ -135,12 +158,20 @@ def align(
             if unit.kind == "whole" or (key, unit.visible or unit) not in distinct:
                 distinct[key, unit.visible or unit] = alignment
     kept: list[Alignment] = []
-    for option in islice(distinct.values(), 2 * limit):
+    for option in _varied(list(islice(distinct.values(), 8 * limit)))[: 2 * limit]:
         # Beside whole pieces, parts of pieces serve only as second opinions, and are slow to weigh.
         wholes = [other for other in kept if other.cuts[0][0].whole and len(other.hits) >= len(option.hits)]
-        if not (wholes and any(map(_slack, option.hits.values())) and len(kept) > len(wholes)) and option.cuts:
+        spare = wholes and any(map(_slack, option.hits.values())) and len(kept) > len(wholes)
+        if (option.is_main_heading or not spare) and option.cuts:
             kept.append(option)
-    return kept[:limit]
+    return sorted(kept, key=lambda option: (-len(option.hits), option.cuts[0][1] > _CONTRIVED))[:limit]
+
+
+def _varied(options: Sequence[Alignment]) -> list[Alignment]:
+    """One place can be read through each element around it. Further places come before a third such view."""
+    views = [sum(map(option.resembles, options[:n])) for n, option in enumerate(options)]
+    order = sorted(range(len(options)), key=lambda n: (-len(options[n].hits), views[n] > 1))
+    return [options[n] for n in order]
 
 
 def _share_a_name(first: Hit, second: Hit) -> bool:

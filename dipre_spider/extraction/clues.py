@@ -23,7 +23,7 @@ _STYLING = frozenset("rel role type size color face width align valign bgcolor c
 _LABELLING = frozenset({"th", "dt", "label", "b", "strong", "h3", "h4", "h5", "h6"})
 _LINK_PARTS = re.compile(r"(?<=/)[A-Za-z][\w.-]*[/?]|^[A-Za-z][\w.-]*[/?:]|(?<=[?&])[A-Za-z][\w-]*=")
 _DIGITS = re.compile(r"\d+")
-_COUNTS = re.compile(r"(?<![A-Za-z\d])(?<![A-Za-z]-)\d+(?!\d*\s*[:：]\s*$)")  # but not the 13 of ISBN-13
+_COUNTS = re.compile(r"(?<![A-Za-z\d])(?<![A-Za-z]-)\d+(?:,\d{3})*(?!\d*\s*[:：]\s*$)")  # but not the 13 of ISBN-13
 _NOT_WORDS = re.compile(r"[\W_]+")
 
 
@@ -38,6 +38,8 @@ class Clue(NamedTuple):
         found = measure(piece, self.kind, self.level)
         if self.kind == "label_if_any":  # "Edited by" will do for "By"
             return self.value in found or found in self.value or not has_true_label(piece, with_colon=True)
+        if self.kind in {"column", "column_if_any"} and found and found != self.value:
+            return _closest_header(piece, self.value) == found
         # A table's continuation often has no header; only a different header rules a cell out.
         return found == self.value or (self.kind == "column_if_any" and not found)
 
@@ -217,21 +219,34 @@ def _cells(row: LexborNode) -> list[tuple[int, LexborNode]]:
     return cells
 
 
-def column_header(piece: Piece) -> str:
-    """The header above the piece's table cell."""
+def _table_cell(piece: Piece) -> tuple[LexborNode, LexborNode, dict[int, str]] | None:
+    """The piece's cell and row, and their table's headers by column."""
     chain = list(islice(ancestors(piece.element), NEAR + 3))
     at = next((n for n, node in enumerate(chain[:-3]) if node.tag in {"td", "th"}), None)
     if at is None:
-        return ""
+        return None
     cell, row, _section, table = chain[at : at + 4]
     headers: dict[int, dict[int, str]] = piece.page.memo.setdefault("headers", {})
     if table.mem_id not in headers:
         rows = (_cells(tr) for section in islice(table.iter(), 4) for tr in islice(section.iter(), 2))
         head = next((cells for cells in rows if len(cells) > 1 and all(c.tag == "th" for _, c in cells[1:])), [])
         headers[table.mem_id] = {column: raw_text(th)[:200] for column, th in head}
-    if not headers[table.mem_id]:
+    return (cell, row, headers[table.mem_id]) if headers[table.mem_id] else None
+
+
+def column_header(piece: Piece) -> str:
+    """The header above the piece's table cell."""
+    if (found := _table_cell(piece)) is None:
         return ""
-    return next((headers[table.mem_id].get(n, "") for n, other in _cells(row) if other.mem_id == cell.mem_id), "")
+    cell, row, headers = found
+    return next((headers.get(n, "") for n, other in _cells(row) if other.mem_id == cell.mem_id), "")
+
+
+def _closest_header(piece: Piece, wanted: str) -> str:
+    """The one header of the piece's table that ends in the wanted one: "Package size" will do for "Size"."""
+    found = _table_cell(piece) if measure(piece, "column").endswith(wanted) else None
+    alike = [header for header in map(wording, found[2].values()) if header.endswith(wanted)] if found else []
+    return alike[0] if len(alike) == 1 else ""
 
 
 def _column(piece: Piece, _: int) -> str:

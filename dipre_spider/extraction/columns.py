@@ -24,7 +24,7 @@ def worth(value: str, shape: Shape) -> float:
     return (1 - (1 - likeness) / 4 if likeness >= ALIKE else likeness) * (0.5 if is_cut_short(value) else 1.0)
 
 
-@dataclass
+@dataclass(eq=False)
 class Trial:
     """What one proposal read in each record."""
 
@@ -49,7 +49,7 @@ class Trial:
         in_column = (
             self.reader.tag in {"td", "th"} and not self.rivalry and any(c.kind == "nth" for c in self.reader.clues)
         )
-        return in_column or self.named
+        return in_column or (self.named and self.rivalry < 0.5) or (self.reader.cut.worded and self.plain)
 
     @property
     def named(self) -> bool:
@@ -166,20 +166,27 @@ def choose_column(
     _discount_cutting(trials, shape)
     _reward_agreement(trials)
     trials.sort(key=lambda trial: -trial.score)
-    # A reader that counts fills the gaps of one that knows its field, but with other fields' values.
-    if not trials[0].sure:
-        filled = sum(map(bool, trials[0].values))
-        for trial in trials:
-            gaps = filled - sum(map(bool, trial.values))
-            if trial.sure and 0 < gaps <= 0.75 * filled and (trial.proposal.labelled or not trials[0].plain):
-                trials.insert(0, trials.pop(trials.index(trial)))
-                break
-    first = trials[0]
-    readers = [first.reader, *_fallbacks(first, trials[1:])]
+    first = _surest(trials)
+    trials.remove(first)
+    readers = [first.reader, *_fallbacks(first, trials)]
     learned = Shape.of([*(value for _, value in known.values()), *(v for v in first.values if worth(v, shape) > 0.92)])
     proposal = first.proposal
     named = proposal.labelled or first.named
     return Choice(Column(tuple(readers), learned), proposal.doubt, proposal.labelled, named, proposal.guessed)
+
+
+def _surest(trials: Sequence[Trial]) -> Trial:
+    """A reader that counts fills the gaps of one that knows its field, but with other fields' values."""
+    best = trials[0]
+    filled = sum(map(bool, best.values))
+    for trial in () if best.sure else trials:
+        gaps = filled - sum(map(bool, trial.values))
+        if trial.sure and 0 < gaps <= 0.75 * filled and (trial.proposal.labelled or not best.plain):
+            fills = [(n, value) for n, value in enumerate(best.values) if value and not trial.values[n]]
+            headings = (other for other in trials if other.reader.tag == "h1")
+            # The page's own heading can vouch for them.
+            return best if any(other.values[n] == value for other in headings for n, value in fills) else trial
+    return best
 
 
 def _discount_cutting(trials: list[Trial], shape: Shape) -> None:
@@ -223,4 +230,4 @@ def _source(reader: Reader) -> tuple[object, ...]:
 
 
 def _has_own_name(reader: Reader) -> bool:
-    return any(clue.kind in {"name", "link"} and not clue.level for clue in reader.clues)
+    return reader.tag == "h1" or any(clue.kind in {"name", "link"} and not clue.level for clue in reader.clues)

@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from dipre_spider.extraction.folding import CJK, Span
 
 CLAUSE = "\x00"  # stands for any punctuation that ends a clause
 LIST_SEPARATOR = re.compile(r"\s*(?:[,;/&|、，；]|\band\b)(?:\s*and\b)?\s*")
 
+_NEARBY = 400  # characters
+_BRACKETS = ("()", "[]", "（）")
 _TOKEN = re.compile(rf"\d+|[^\W\d{CJK}]+(?:-\d\d?\b)?|.", re.S)
 _CLAUSE = r"[.!?;:,]\s|[.!?]$|[。！？；：，\n]"
 _NUMBER = r"(?<![\d.,])(?:(?<![\w])-)?\d+(?:[.,]\d+)*"
@@ -45,6 +47,12 @@ class Cut:
         return not (self.prefix or self.suffix or self.form or self.split)
 
     @property
+    def worded(self) -> bool:
+        """Whether it asks for a word beside the value, as "320 pages" has one."""
+        needed = self.prefix * (not self.optional_prefix) + " " + self.suffix * (not self.optional_suffix)
+        return re.search(rf"[a-z]{{3}}|[{CJK}]", needed, re.I) is not None
+
+    @property
     def labelled(self) -> bool:
         """Whether its own words say what the value is: a label before it, or a sentence around it."""
         before, after = self.prefix * (not self.optional_prefix), self.suffix * (not self.optional_suffix)
@@ -68,7 +76,8 @@ class Cut:
 
     def _between(self, text: str) -> Iterator[Span]:
         prefix, suffix, _ = self._regexes
-        marks = [found.span() for found in prefix.finditer(text)] if self.prefix else [(0, 0)]
+        wanted = self.nth + 1 if self.nth is not None and self.nth >= 0 else None
+        marks = [found.span() for found in islice(prefix.finditer(text), wanted)] if self.prefix else [(0, 0)]
         if self.optional_prefix and (not marks or self.nth is None):
             marks.insert(0, (0, 0))
         if self.nth is None:  # each value ends before the next prefix does
@@ -77,9 +86,10 @@ class Cut:
         else:
             stretches = [(start, len(text)) for _, start in self._pick(marks)]
         for start, limit in stretches:
-            ends = [found.start() for found in suffix.finditer(text, start + 1, limit)] if self.suffix else [limit]
-            if ends:
-                yield start, ends[-1 if self.greedy else 0]
+            if not self.suffix:
+                yield start, limit
+            elif found := suffix.search(text, start + 1, limit):
+                yield start, ([*suffix.finditer(text, found.start(), limit)][-1] if self.greedy else found).start()
             elif self.optional_suffix and limit == len(text):
                 yield start, limit
 
@@ -127,6 +137,8 @@ def _delimiters(contexts: Sequence[str], *, before: bool) -> list[str]:
     step = -1 if before else 1
     tokens = [["0" if t.isdigit() else t for t in _TOKEN.findall(text)][::step] for text in contexts if text.strip()]
     shared = shared_start(tokens)[:12]
+    if len(tokens) == 1:  # the words beside one example say nothing of the others
+        shared = list(takewhile(lambda token: not token[0].isalnum(), shared))
     marks = [n for n, token in enumerate(shared) if token != " "]
     words = [n for n in marks if shared[n][0].isalpha()]
     ends = [n + 1 + (shared[n + 1 : n + 2] == [" "]) for n in [*marks[:1], *words[:1]]] + [n + 1 for n in words[1:2]]
@@ -165,15 +177,36 @@ def propose_cuts(examples: Sequence[tuple[str, Span]], *, borrowed: bool) -> lis
     examples = to_the_end if borrowed and len(to_the_end) >= 2 else examples
     if all(span == (0, len(text)) for text, span in examples):
         return [(Cut(), 0.0)]
-    scored = {}
+    scored: dict[Cut, tuple[int, float]] = {}
+    excerpts, best, slack = [_excerpt(*example) for example in examples], 0, len(examples) // 6
     for cut, doubt in _candidates(examples):
         if cut not in scored:
-            scored[cut] = sum(span in cut.spans(text) for text, span in examples), doubt
-        if len(scored) == 1 and scored[cut][0] == len(examples):  # only punctuation stands around the values
+            right = _count_given(cut, excerpts, best - slack)
+            if right >= 2 and excerpts != examples:
+                right = _count_given(cut, examples, best - slack)
+            scored[cut], best = (right, doubt), max(best, right)
+        if (
+            not cut.prefix and len(scored) <= 2 and scored[cut][0] == len(examples)
+        ):  # only punctuation stands around the values
             break
-    best = max((right for right, _ in scored.values()), default=0)
-    kept = [(cut, doubt) for cut, (right, doubt) in scored.items() if right >= max(2, best - len(examples) // 6)]
+    kept = [(cut, doubt) for cut, (right, doubt) in scored.items() if right >= max(2, best - slack)]
     return sorted(kept, key=lambda item: item[1])
+
+
+def _excerpt(text: str, span: Span) -> tuple[str, Span]:
+    """A value with the text near it. Most cuts fail on that already, which spares a run over a long piece."""
+    start = max(span[0] - _NEARBY, 0)
+    return text[start : span[1] + _NEARBY], (span[0] - start, span[1] - start)
+
+
+def _count_given(cut: Cut, examples: Sequence[tuple[str, Span]], least: int) -> int:
+    """How many examples the cut gives back, or 0 once it cannot reach `least`."""
+    right = len(examples)
+    for text, span in examples:
+        right -= span not in cut.spans(text)
+        if right < max(least, 2):
+            return 0
+    return right
 
 
 def _candidates(examples: Sequence[tuple[str, Span]]) -> Iterator[tuple[Cut, float]]:
@@ -182,8 +215,9 @@ def _candidates(examples: Sequence[tuple[str, Span]]) -> Iterator[tuple[Cut, flo
     values = [text[start:end] for text, (start, end) in examples]
     bare = [not any(map(str.isalnum, "".join(side))) for side in (lefts, rights)]
     trim = "".join(sorted(set("".join(lefts) * bare[0] + "".join(rights) * bare[1]) - {" "}))
-    if all(bare) and {"(", ")"} <= set(trim) and all(re.fullmatch(_NUMBER, value) for value in values):
-        yield Cut("(", ")"), 0.003  # in other rows, more brackets may follow
+    for pair in _BRACKETS if all(bare) else ():  # in other rows, more may stand beside the brackets
+        if all(left.strip()[-1:] + right.strip()[:1] == pair for left, right in zip(lefts, rights, strict=True)):
+            yield Cut(pair[0], pair[1], nth=0 if all(re.fullmatch(_NUMBER, value) for value in values) else -1), 0.002
     yield Cut(trim=trim), 0.003
     prefixes = [""] if bare[0] else []
     prefixes += _delimiters(lefts, before=True)

@@ -7,6 +7,8 @@ from selectolax.lexbor import LexborHTMLParser
 from w3lib.encoding import html_encoding, html_to_unicode
 from xxhash import xxh3_64_intdigest
 
+from dipre_spider.extraction.markup import build_tree
+
 if sys.version_info >= (3, 14):
     from compression import zstd
 else:
@@ -45,4 +47,4 @@ class Document(NamedTuple):
         return decode(unpack(self.packed), self.encoding)
 
     def tree(self) -> LexborHTMLParser:
-        return LexborHTMLParser(self.html)
+        return build_tree(self.html)

@@ -5,7 +5,7 @@ import string
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import accumulate
 from typing import Any
 
@@ -104,6 +104,12 @@ def _inside_word(text: str, at: int) -> bool:
     return bool(decimal) or _joined(text[at - 1], text[at])
 
 
+@lru_cache(maxsize=8)  # a long text is searched for one value after another
+def _folded_ends(text: str) -> list[int]:
+    widths = {char: len(_FOLDS[ord(char)]) for char in set(text)}
+    return list(accumulate(map(widths.__getitem__, text)))
+
+
 def find_spans(text: str, value: str) -> Iterator[Span]:
     """Where `value` stands in `text` as whole words, however either is spelled."""
     folded = fold(text)
@@ -116,7 +122,7 @@ def find_spans(text: str, value: str) -> Iterator[Span]:
     if len(needle) == len(folded):
         yield 0, len(text)
         return
-    ends = list(accumulate(len(_FOLDS[ord(char)]) for char in text))
+    ends = _folded_ends(text)
     while at >= 0:
         start, end = bisect_right(ends, at), bisect_left(ends, at + len(needle)) + 1
         if not _inside_word(text, start) and not _inside_word(text, end):

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
+from dipre_spider.extraction.clues import HEADINGS, wording
 from dipre_spider.extraction.cuts import LIST_SEPARATOR
 from dipre_spider.extraction.markup import BLOCKS
-from dipre_spider.extraction.page import Page, Piece, ancestors
+from dipre_spider.extraction.page import Page, Piece, Unit, ancestors
 from dipre_spider.extraction.patterns import Column, Reader
 from dipre_spider.extraction.shapes import ALIKE, Shape
 
@@ -38,18 +39,28 @@ class Hit(NamedTuple):
 
 def find_pieces(page: Page, reader: Reader) -> list[Piece]:
     key = reader.selector, reader.unit, reader.tests
-    if key not in page.memo:
-        if key[:2] not in page.memo:
+    if key not in page.matched:
+        if key[:2] not in page.matched:
             elements = page.select(reader.selector)
             if not reader.tag:
                 elements = [element for element in elements if element.tag in BLOCKS] + page.select("body")
-            page.memo[key[:2]] = [piece for element in elements for piece in page.pieces(element, reader.unit)]
-        pieces = page.memo[key[:2]]
+            page.matched[key[:2]] = _pieces_of(page, elements, reader.unit)
+        pieces = page.matched[key[:2]]
         for clue in reader.tests:
             pieces = [piece for piece in pieces if clue.holds(piece)]
-        page.memo[key] = pieces
-    found: list[Piece] = page.memo[key]
+        page.matched[key] = pieces
+    found: list[Piece] = page.matched[key]
     return found
+
+
+def _pieces_of(page: Page, elements: list[LexborNode], unit: Unit) -> list[Piece]:
+    excerpt = page.excerpt
+    if excerpt is None:
+        return [piece for element in elements for piece in page.pieces(element, unit)]
+    if unit.kind in {"line", "run"}:  # an element's lines may lie far from its start
+        return [piece for element in elements for piece in page.pieces(element, unit) if piece.position in excerpt]
+    positions = page.positions
+    return [page.pieces(e, unit)[0] for e in elements if positions[e.mem_id] in excerpt or e.tag in HEADINGS]
 
 
 def _cut(piece: Piece, reader: Reader) -> list[Hit]:
@@ -78,9 +89,9 @@ class Matches:
 
 def matches(page: Page, reader: Reader) -> Matches:
     key = reader.selector, reader.unit, reader.tests, reader.cut
-    found: Matches | None = page.memo.get(key)
+    found: Matches | None = page.matched.get(key)
     if found is None:
-        found = page.memo[key] = Matches(page, reader)
+        found = page.matched[key] = Matches(page, reader)
     return found
 
 
@@ -168,10 +179,16 @@ class Slot:
         if reader.cut.split:
             return [hit for hit in hits if hit.piece is first.piece]
         more = (hit for piece in series(first.piece, reader, self.anchor) for hit in _cut(piece, reader)[:1])
+        more = (hit for hit in more if self.anchor is None or hit.spot < self._after)
         return [
             first,
-            *(h for h in more if (self.anchor is None or h.spot < self._after) and shape.likeness(h.value) >= ALIKE),
+            *(hit for hit in more if shape.likeness(hit.value) >= ALIKE and _lead_in(hit) == _lead_in(first)),
         ]
+
+
+def _lead_in(hit: Hit) -> str:
+    """Items of one list that other words introduce ("Students: 900", "Staff: 40") are other fields."""
+    return wording(hit.piece.text[: hit.start])
 
 
 def slots(page: Page, anchor: Reader | None) -> list[Slot]:

@@ -10,14 +10,14 @@ from selectolax.lexbor import LexborNode
 
 from dipre_spider.extraction.alignment import Alignment
 from dipre_spider.extraction.clues import path_of
-from dipre_spider.extraction.columns import Choice, choose_column, gives, identity, worth
+from dipre_spider.extraction.columns import Choice, Known, choose_column, gives, identity, worth
 from dipre_spider.extraction.cuts import Cut
-from dipre_spider.extraction.hits import Slot, slots
+from dipre_spider.extraction.hits import Slot, matches, overlaps, slots
 from dipre_spider.extraction.numerals import mark_of_language
 from dipre_spider.extraction.page import WHOLE, Page, ancestors
 from dipre_spider.extraction.patterns import Column, Pattern, Reader, Values
 from dipre_spider.extraction.proposals import Proposal
-from dipre_spider.extraction.reading import Record, read_record, scope_clues
+from dipre_spider.extraction.reading import Record, read_field, read_record, scope_clues
 from dipre_spider.extraction.respelling import heading_unit
 from dipre_spider.extraction.schema import Schema
 from dipre_spider.extraction.shapes import ALIKE, Shape
@@ -85,6 +85,7 @@ class _Verdict(NamedTuple):
 class Workbench:
     def __init__(self, lesson: Lesson) -> None:
         self.lesson, self.examples = lesson, lesson.examples
+        self.list_pages = lesson.pages  # those that lists are tried on
         self.fields = range(len(lesson.schema.fields))
         self.shapes = [Shape.of(example[f] for example in self.examples) for f in self.fields]
         self._records: dict[object, tuple[list[Slot], list[Slot]]] = {}
@@ -109,16 +110,27 @@ class Workbench:
         choices = {f: choice for f, choice in layout.choices.items() if f == layout.anchor}
         for f in (f for f in self.fields if f != layout.anchor):
             known = {e: (found, self.examples[e][f]) for e, found in own.items() if self.examples[e][f]}
-            choice = (
-                choose_column(layout.proposals[f], known, sample, borrowed=self.lesson.borrowed)
-                if known and sample
-                else None
-            )
+            apart = self._apart(layout.proposals[f], known, choices)
+            choice = choose_column(apart, known, sample, borrowed=self.lesson.borrowed) if known and sample else None
             if choice:
                 choices[f] = choice
             elif f == layout.lead or (known and f in self.lesson.schema.needed):
                 return None
         return replace(layout, choices=choices) if len(choices) >= min(2, len(self.fields)) else None
+
+    def _apart(self, proposals: list[Proposal], known: Known, choices: Mapping[int, Choice]) -> list[Proposal]:
+        """Where the examples have one value in two fields, the second field must be read in another place."""
+        twins = [f for f in choices if all(self.examples[e][f] == value for e, (_, value) in known.items())]
+        slot = next((slots[0] for slots, _ in known.values() if slots), None)
+        if not twins or slot is None:
+            return proposals
+        taken = [hit for f in twins for hit in read_field(slot, choices[f].column)[0]]
+
+        def clashes(reader: Reader) -> bool:
+            hits = slot.read(reader, matches(slot.page, reader), self.shapes[twins[0]])
+            return any(overlaps(hit, other) for hit in hits[:1] for other in taken)
+
+        return [proposal for proposal in proposals if not clashes(proposal.reader)] or proposals
 
     def widened(self, layout: Layout) -> Layout:
         """Readers chosen on few records may fit only those, and so hide the others from the anchor."""
@@ -144,7 +156,7 @@ class Workbench:
             near, far = self._records[key] = [], []
             paths = {path_of(hit.piece) for hit in alignment.hits.values()}
             named = Reader(alignment.first.piece.element.tag or "", WHOLE, tuple(sorted(alignment.names)), Cut())
-            for page in self.lesson.pages:
+            for page in self.list_pages:
                 lists = {_list_of(element, alignment) for element in page.select(named.selector) if alignment.names}
                 for slot in page_slots(page, reader):
                     assert slot.anchor is not None
@@ -162,11 +174,11 @@ class Workbench:
         reader = _anchor_reader(layout)
         if reader is None:
             return page_slots(page, None)
-        if ("by value", reader) not in page.memo:
-            by_value = page.memo["by value", reader] = {}
+        if ("by value", reader) not in page.matched:
+            by_value = page.matched["by value", reader] = {}
             for slot in page_slots(page, reader):
                 by_value.setdefault(slot.anchor and identity(slot.anchor.value), []).append(slot)
-        own: list[Slot] = page.memo["by value", reader].get(identity(self.examples[example][layout.lead]), [])
+        own: list[Slot] = page.matched["by value", reader].get(identity(self.examples[example][layout.lead]), [])
         return own[:10]
 
     def _columns(self, layout: Layout) -> list[Column]:
@@ -239,9 +251,9 @@ class Workbench:
 
 
 def page_slots(page: Page, anchor: Reader | None) -> list[Slot]:
-    found: list[Slot] | None = page.memo.get(("slots", anchor))
+    found: list[Slot] | None = page.matched.get(("slots", anchor))
     if found is None:
-        found = page.memo["slots", anchor] = slots(page, anchor)
+        found = page.matched["slots", anchor] = slots(page, anchor)
     return found
 
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from statistics import median
 
 from dipre_spider.extraction.alignment import Alignment, align
-from dipre_spider.extraction.clues import POSITION_KINDS, Clue
+from dipre_spider.extraction.clues import POSITION_KINDS, Clue, wording
 from dipre_spider.extraction.columns import identity
+from dipre_spider.extraction.excerpts import excerpted
 from dipre_spider.extraction.folding import fold
 from dipre_spider.extraction.hits import Hit, matches
 from dipre_spider.extraction.layouts import Layout, Lesson, Workbench, page_slots
@@ -51,23 +53,29 @@ def _unexplained(bench: Workbench, layout: Layout, example: int) -> list[Page]:
 
 class _Search:
     def __init__(self, bench: Workbench) -> None:
-        self.bench, self.lesson, self.examples, self.pages = bench, bench.lesson, bench.examples, bench.lesson.pages
+        self.bench, self.lesson, self.examples = bench, bench.lesson, bench.examples
+        values = frozenset(wording(v) for example in self.examples for v in example if any(map(str.isalpha, v)))
+        self._align = partial(align, needed=self.lesson.support, borrowed=self.lesson.borrowed, values=values)
 
     def layouts(self) -> Iterator[Layout]:
         leads = [(lead, alignment) for lead in self._lead_fields() for alignment in self._alignments(lead)]
         leads.sort(key=lambda item: (-len(item[1].hits), item[1].doubt + item[1].cuts[0][1]))
         # Trying the likelier kind of layout first often spares the other.
         listed = all(_repeats(option) and _share_titled(option) < 1 for _, option in leads[:3])
+        listed &= not any(option.is_main_heading and len(option.hits) == len(leads[0][1].hits) for _, option in leads)
         pages = [] if listed else list(self._page_layouts(leads))
         yield from pages
         if any(len(layout.found) >= 3 and _share_titled(layout.alignment) == 1 for layout in pages):
             return  # each page is named after its example
-        lists = self._list_layouts(leads, pages)
-        if listed and self.lesson.support == 2 and not (lists and self._is_flawless(lists[-1])):
+        with excerpted(self.lesson.pages, (hit for _, option in leads for hit in option.hits.values())) as used:
+            self.bench.list_pages = used
+            lists = self._list_layouts(leads, pages)
+            settled = bool(lists) and self._is_flawless(lists[-1])
+            for layout in sorted(lists, key=lambda layout: layout.merit, reverse=True)[:3]:
+                if refitted := self.bench.with_columns(layout):
+                    yield self.bench.widened(self.bench.with_best_anchor(refitted))
+        if listed and self.lesson.support == 2 and not settled:
             yield from self._page_layouts(leads)
-        for layout in sorted(lists, key=lambda layout: layout.merit, reverse=True)[:3]:
-            if refitted := self.bench.with_columns(layout):
-                yield self.bench.widened(self.bench.with_best_anchor(refitted))
 
     def _lead_fields(self) -> list[int]:
         """The fields that tell the examples apart best."""
@@ -87,24 +95,25 @@ class _Search:
                 found[example] = hits
         if len(found) < 2:
             return []
-        return align(found, limit=5, needed=self.lesson.support, borrowed=self.lesson.borrowed)
+        return self._align(found, limit=5)
 
     def _proposals(
         self, fields: Iterable[int], places: Mapping[int, Hit], find: Callable[[Hit, str], list[Hit]], *, anchored: bool
     ) -> dict[int, list[Proposal]] | None:
         """Readers for each field around the examples' `places`, or None if a needed field lines up nowhere."""
         options, lesson, anchors = {}, self.lesson, places if anchored else None
+        pages = self.bench.list_pages if anchored else lesson.pages
         for f in fields:
             found = {e: find(hit, self.examples[e][f]) for e, hit in places.items() if self.examples[e][f]}
             limit = 4 if anchored else 7
-            options[f] = align(found, limit=limit, needed=lesson.support, borrowed=lesson.borrowed, anchors=anchors)
+            options[f] = self._align(found, limit=limit, anchors=anchors)
             if found and not options[f] and f in lesson.schema.needed:
                 return None
         return {
             f: [
                 p
                 for n, option in enumerate(each)
-                for p in propose(option, n, self.pages, whole_page=not anchored, anchors=anchors)
+                for p in propose(option, n, pages, whole_page=not anchored, anchors=anchors)
             ]
             for f, each in options.items()
         }
@@ -159,8 +168,13 @@ class _Search:
     def _anchor_proposals(self, alignment: Alignment, source: int, *, bare: bool) -> list[Proposal]:
         """If `bare`, one element holds all the fields, so that every link on a page would be a complete row."""
         distinct: dict[object, tuple[int, int, Proposal]] = {}
-        for proposal in propose(alignment, source, self.pages):
-            found = [slot.anchor for page in self.pages for slot in page_slots(page, proposal.reader) if slot.anchor]
+        for proposal in propose(alignment, source, self.bench.list_pages):
+            found = [
+                slot.anchor
+                for page in self.bench.list_pages
+                for slot in page_slots(page, proposal.reader)
+                if slot.anchor
+            ]
             if (key := tuple(found)) not in distinct:
                 values = {(hit.piece.page, identity(hit.value)) for hit in found}
                 support = sum((hit.piece.page, identity(hit.value)) in values for hit in alignment.hits.values())
@@ -168,7 +182,7 @@ class _Search:
         most = max((support for support, _, _ in distinct.values()), default=0)
         kept = [(count, proposal) for support, count, proposal in distinct.values() if support == most]
         if bare:
-            kept = [item for item in kept if item[0] > len(self.pages)] or kept
+            kept = [item for item in kept if item[0] > len(self.bench.list_pages)] or kept
             for clue in _telling_clues(alignment):
                 kept = [item for item in kept if clue in item[1].reader.clues] or kept
         natural = max((count for count, _ in kept[:2]), default=0)
@@ -180,7 +194,7 @@ class _Search:
         leads = all(choice.column.readers[0].side != "before" for choice in layout.choices.values())
         whole = layout.standing == (len(self.lesson.shown_on), len(self.bench.fields), True)
         values = {slot.anchor.value for slot in self.bench.records(layout) if slot.anchor}
-        return natural and leads and whole and layout.flaws < 0.02 and 0.44 * len(values) > len(self.pages)
+        return natural and leads and whole and layout.flaws < 0.02 and 0.44 * len(values) > len(self.bench.list_pages)
 
 
 def _is_about(page: Page, value: str) -> bool:

@@ -24,6 +24,7 @@ _BASE = re.compile(r"(?:(?<![\d.,])\d{1,2}|(?<![^\W\d])[^\W\d]{1,2}|\))$")  # 10
 _NOTE = re.compile(r"\[.{1,20}\]|[*†‡§]+|[\d, ]+|[a-z]")
 _ASSIGNMENT = re.compile(r"""(?:^|[=(])\s*(?=\{\s*"|\[\s*\{\s*")""")
 _STRUCK = re.compile(r"line-through|strike|\b(?:old|was|rrp|msrp|orig\w*|before|list.price|compare|crossed)\b")
+_SELF_CLOSED = re.compile(r"""<(iframe|title|textarea)(?:\s[^<>]*["'\s])?/>""")
 _TAGS = re.compile(r"</?[a-zA-Z][^<>]*>")
 # Tags that need their end tag, and that make the parser scan all open ones.
 _NESTING = re.compile(r"<(/?)(?:div|[uod]l|section|article|blockquote|center|span|font|nav|aside|form)\b", re.I)
@@ -41,7 +42,12 @@ def parse(html: str) -> LexborHTMLParser:
             depth = max(depth - 1, 0) if closing else depth + 1
             if depth > MAX_NESTING:
                 raise UnreadablePageError(f"elements are nested more than {MAX_NESTING:,} deep")
-    return LexborHTMLParser(html)
+    return build_tree(html)
+
+
+def build_tree(html: str) -> LexborHTMLParser:
+    """XHTML's <iframe/> would stay open in HTML, and turn the rest of the page into its text."""
+    return LexborHTMLParser(_SELF_CLOSED.sub(r"\g<0></\1>", html))
 
 
 def tidy(tree: LexborHTMLParser, *, with_json: bool) -> None:

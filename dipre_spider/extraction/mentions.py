@@ -2,18 +2,21 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache
+from heapq import nsmallest
 from itertools import accumulate, islice
 from math import log1p
+from operator import itemgetter
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
 from dipre_spider.extraction.folding import find_spans, fold, fold_value
-from dipre_spider.extraction.hits import Hit
+from dipre_spider.extraction.hits import Hit, overlaps
 from dipre_spider.extraction.markup import BLOCKS
-from dipre_spider.extraction.page import LINE, WHOLE, Page, Piece, Unit, ancestors
+from dipre_spider.extraction.page import LINE, WHOLE, Page, Piece, Unit, ancestors, is_main_heading
 
 MAX_PLACES = 10  # a value may stand a thousand times on a page; only the likeliest are weighed
 _LINKS = frozenset({"href", "src", "data-src", "data-original", "data-href", "data-url", "content"})
@@ -105,7 +108,14 @@ def mentions(page: Page, value: str, partners: Iterable[str] = ()) -> list[Hit]:
         )
         return log1p(place.slack) + log1p(max(gaps, default=0)) / 2
 
-    return _expand(page, value, sorted(_places(page, value), key=remoteness), None)
+    # A page may repeat its subject a hundred times in one way. That must not hide its heading.
+    seen, ranked = Counter[object](), []
+    for distance, place in nsmallest(300, ((remoteness(p), p) for p in _places(page, value)), key=itemgetter(0)):
+        element = place.first if place.unit else place.first.parent or place.first
+        kind = element.tag, element.attrs.get("class"), element.parent and element.parent.tag, place.unit
+        ranked.append((distance + 1.5 * log1p(seen[kind]) - 3 * (not place.unit and is_main_heading(element)), place))
+        seen[kind] += 1
+    return _expand(page, value, [place for _, place in sorted(ranked, key=itemgetter(0))], None)
 
 
 def _around(places: list[_Place], position: int, count: int) -> list[_Place]:
@@ -134,7 +144,8 @@ def _expand(page: Page, value: str, places: Iterable[_Place], anchor: Hit | None
                 apart = (span for span in spans if span[1] <= anchor.start or span[0] >= anchor.end)
                 spans = sorted(apart, key=lambda span: abs(span[0] - anchor.start))
             hits.update((Hit(piece, *span), None) for span in spans[:3])
-        room[visible] -= len(hits) > before
+        # What stands inside the anchor is most likely there by chance, and takes no room from what stands beside it.
+        room[visible] -= any(anchor is None or not overlaps(hit, anchor) for hit in islice(hits, before, None))
     return list(hits)
 
 

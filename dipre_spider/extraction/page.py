@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from functools import cached_property
+from itertools import islice
 from typing import Any, Literal, NamedTuple
 from urllib.parse import urljoin
 
@@ -18,10 +19,12 @@ class Unit(NamedTuple):
 
     whole: all of it. line: each stretch between line breaks and blocks. run: the same, also split
     at the inline tags in `names`. attribute: that attribute's value. link: the same, as an absolute URL.
+    With `edges`, a tag amid a line's words is part of them, and does not split.
     """
 
     kind: Literal["whole", "line", "run", "attribute", "link"]
     names: tuple[str, ...] = ()
+    edges: bool = False
 
     @property
     def visible(self) -> bool:
@@ -75,6 +78,8 @@ class Page:
         self.url, self.tree = url, tree
         tidy(self.tree, with_json=with_json)
         self.memo: dict[object, Any] = {}
+        self.matched: dict[object, Any] = {}  # what readers found, within `excerpt` if there is one
+        self.excerpt: Container[int] | None = None
         self._selected: dict[str, list[LexborNode]] = {}
         self._pieces: dict[tuple[int, Unit], list[Piece]] = {}
         self._ranks: dict[int, tuple[int, int]] = {}
@@ -113,6 +118,10 @@ class Page:
             self._selected[selector] = self.tree.css(selector)
         return self._selected[selector]
 
+    def confine(self, positions: Container[int] | None) -> None:
+        if positions is not self.excerpt:
+            self.excerpt, self.matched = positions, {}
+
     def rank(self, element: LexborNode) -> tuple[int, int]:
         """An element's index among its siblings of the same tag, and their number."""
         if element.mem_id not in self._ranks:
@@ -125,7 +134,7 @@ class Page:
         key = element.mem_id, unit
         if key not in self._pieces:
             if unit.kind in {"line", "run"}:
-                runs = (Piece(self, element, unit, nodes) for nodes in _runs(element, unit.names))
+                runs = (Piece(self, element, unit, nodes) for nodes in _runs(element, unit))
                 found = [piece for piece in runs if piece.text]
                 for index, piece in enumerate(found):
                     piece.index, piece.count = index, len(found)
@@ -141,6 +150,7 @@ class Page:
                 piece.memo.clear()
         self._pieces.clear()
         self.memo.clear()
+        self.matched.clear()
 
 
 def base_url(url: str, tree: LexborHTMLParser) -> str:
@@ -169,15 +179,27 @@ def ancestors(node: LexborNode) -> Iterator[LexborNode]:
         here = here.parent
 
 
+def is_main_heading(element: LexborNode) -> bool:
+    return any(node.tag in {"h1", "title"} for node in islice(ancestors(element), 3))
+
+
 def _is_action(node: LexborNode) -> bool:
     """Whether this is a link set off by a bar, as in "| Map it": a thing to do, not part of a value."""
     return node.tag == "a" and node.prev is not None and (node.prev.text_content or "").rstrip().endswith("|")
 
 
-def _runs(element: LexborNode, stops: tuple[str, ...]) -> Iterator[list[LexborNode]]:
+def _is_amid_words(node: LexborNode) -> bool:
+    """Whether a sentence runs through the node. A label, with its colon, starts something new."""
+    before, after = ((other.text_content or "") if other is not None else "" for other in (node.prev, node.next))
+    labels = node.text().rstrip().endswith((":", "：")) or after.lstrip().startswith((":", "："))
+    return not labels and all(any(map(str.isalpha, text)) for text in (before, after))
+
+
+def _runs(element: LexborNode, unit: Unit) -> Iterator[list[LexborNode]]:
     run: list[LexborNode] = []
     for child in element.iter(include_text=True):
-        if child.tag in BLOCKS or child.tag in stops or (stops and _is_action(child)):
+        stops = child.tag in unit.names and not (unit.edges and _is_amid_words(child))
+        if child.tag in BLOCKS or stops or (unit.names and _is_action(child)):
             if run:
                 yield run
             run = []

@@ -9,6 +9,7 @@ from dipre_spider.extraction.alignment import Alignment, reach
 from dipre_spider.extraction.clues import HEADINGS, NEAR, Clue, has_true_label, path_of
 from dipre_spider.extraction.cuts import Cut
 from dipre_spider.extraction.hits import Hit, find_pieces, overlaps
+from dipre_spider.extraction.markup import BLOCKS
 from dipre_spider.extraction.page import COMPLETED, LINE, WHOLE, Page, Piece, ancestors, tooltip
 from dipre_spider.extraction.patterns import Reader, Side
 
@@ -65,6 +66,7 @@ def _refinements(shared: Clues, tag: str, depth: int, *, true_label: bool) -> It
         yield label, -0.02
     if column:
         yield column, -0.02
+        yield column | label, -0.015  # a cell of a cross table
     yield frozenset(), 0.0
     yield _only(shared, "path"), 0.018
     yield label, 0.02
@@ -148,6 +150,10 @@ def _places(
     return list(places.values())
 
 
+def _splits_only_at_edges(piece: Piece) -> bool:
+    return len(piece.page.pieces(piece.element, piece.unit._replace(edges=True))) == piece.count
+
+
 def propose(
     alignment: Alignment,
     source: int,
@@ -161,6 +167,8 @@ def propose(
     base = Reader(piece.element.tag or "", piece.unit, tuple(sorted(_only(shared, "tag", "name"))), Cut())
     if piece.unit == WHOLE and all(tooltip(hit.piece.element) == hit.value for hit in alignment.hits.values()):
         base = replace(base, unit=COMPLETED)
+    if piece.unit.kind == "run" and all(_splits_only_at_edges(hit.piece) for hit in alignment.hits.values()):
+        base = replace(base, unit=piece.unit._replace(edges=True))
     cuts = _cuts(alignment, pages, base)
     if not cuts:
         return []
@@ -170,6 +178,8 @@ def propose(
     places = _places(alignment, base, pages, whole_page=whole_page)
     if not whole_page and piece.unit.visible and cuts[0][0].labelled and cuts[0][0].prefix and cuts[0][0].suffix:
         places.append((replace(base, tag="", unit=LINE, clues=()), 0.02))  # a sentence may stand anywhere
+    # A cut that may run to the end of its piece should stop at the end of the line.
+    spills = piece.unit == WHOLE and any(child.tag in BLOCKS for child in piece.element.iter())
     proposals, is_shared = [], bool(anchors and _heads_group(alignment, anchors))
     paths = frozenset(path_of(hit.piece) for hit in alignment.hits.values())
     for reader, doubt in places:
@@ -181,6 +191,7 @@ def propose(
                 if reader.tag or cut.labelled:
                     placed = replace(reader, cut=cut, side=side, reach=levels)
                     total = alignment.doubt + doubt + cut_doubt + side_doubt - 0.004 * marked
+                    total += 0.008 * (spills and cut.optional_suffix)
                     guess = side == "above" and not is_shared
                     proposals.append(Proposal(placed, total, source, labelled or cut.labelled, marked, paths, guess))
     return sorted(proposals, key=lambda proposal: proposal.doubt)
