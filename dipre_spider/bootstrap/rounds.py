@@ -54,7 +54,7 @@ class Learned:
     pages: dict[Ref, list[Row]]
     regexes: Sequence[tuple[int, FieldType]]
     primary: bool = True
-    aside: Collection[int] = ()  # pages on which it reads something beside the relation
+    aside: Collection[tuple[int, int]] = ()  # by page and group, the lists that show something beside the relation
 
     def accepts(self, ref: Ref) -> bool:
         return any(confidence >= THRESHOLD for _, confidence in self.rows(ref))
@@ -65,7 +65,7 @@ class Learned:
             # A side list's shortened titles are no new rows.
             restated = not self.primary and (row.key in self.agreement.variants or any(map(is_cut_short, row.values)))
             admitted = all(regex.admits(row.values[f]) for f, regex in self.regexes)
-            yield row, confidence / 2 if restated or not admitted or ref.id in self.aside else confidence
+            yield row, confidence / 2 if restated or not admitted or (ref.id, row.group) in self.aside else confidence
 
 
 @dataclass
@@ -126,6 +126,7 @@ class _Rounds:
     def run(self) -> list[Site]:
         fresh = dict(self.seeds)
         sought = set(fresh)
+        least = min(3, max(map(_distinct_values, fresh), default=0), len(self.schema.literal))
         while fresh:
             self.round += 1
             self._look_for(fresh)
@@ -137,7 +138,8 @@ class _Rounds:
                 self.known.update(rows)
             new = [key for key, values in self.known.items() if key not in sought and self._can_teach(values)]
             sought.update(new)
-            fresh = {key: self.known[key] for key in sorted(nsmallest(MAX_TEACHERS, new, key=digest))}
+            chosen = sorted(nsmallest(MAX_TEACHERS, new, key=digest))
+            fresh = {key: self.known[key] for key in chosen if _distinct_values(key) >= least}
         return self.sites
 
     def _can_teach(self, values: Values) -> bool:
@@ -257,9 +259,15 @@ class _Rounds:
         if not new_seeds and learned.pattern.fingerprint not in self.teaching.verdicts and _may_be_chance(learned):
             learned.pattern = replace(learned.pattern, confidence=min(learned.pattern.confidence, 0.5))
         if not learned.primary and _is_list(learned) and learned.pattern.fingerprint not in self.teaching.verdicts:
-            learned.aside = _pages_aside(site, learned)
+            learned.aside = _lists_aside(site, learned)
         if len(agreed) >= 2:
             site.take(learned, self.teaching.rejected)
+
+
+def _distinct_values(key: str) -> int:
+    """A row whose fields repeat each other, as (piano, piano, piano) does, seems to stand wherever one word does."""
+    values = set(split_key(key))
+    return sum(not any(value in other for other in values if other != value) for value in values)
 
 
 def _covers(fuller: Learned, lesser: Learned) -> bool:
@@ -274,17 +282,17 @@ def _covers(fuller: Learned, lesser: Learned) -> bool:
     return all(parts(rows) <= parts(fuller.pages.get(ref, [])) for ref, rows in lesser.pages.items())
 
 
-def _pages_aside(site: Site, later: Learned) -> set[int]:
-    """Where a site's later list is likely something else.
+def _lists_aside(site: Site, later: Learned) -> set[tuple[int, int]]:
+    """Where a site's later list pattern likely reads something else.
 
-    On a record's own page it shows related items. And if all it has to show is a copy of known rows on a page
-    or two, with nothing to name their fields, other pages merely have tables too.
+    On a record's own page it reads related items. And if nothing names its fields, a list without a known row
+    merely looks the same.
     """
-    aside = {ref.id for other in site.accepted if not _is_list(other) for ref in other.pages if ref.id in site.read}
-    copies = {ref.id for ref, rows in later.pages.items() if any(row.key in later.agreement.rows for row in rows)}
-    if len(copies) <= 2 and not (later.pattern.named or later.pattern.labelled):
-        aside.update(ref.id for ref in later.pages if ref.id not in copies)
-    return aside
+    own = {ref.id for other in site.accepted if not _is_list(other) for ref in other.pages if ref.id in site.read}
+    lists = [((ref.id, row.group), row.key) for ref, rows in later.pages.items() for row in rows]
+    known = {place for place, key in lists if key in later.agreement.rows}
+    named = later.pattern.named or later.pattern.labelled
+    return {place for place, _ in lists if place[0] in own or not (named or place in known)}
 
 
 def _is_list(learned: Learned) -> bool:
@@ -299,4 +307,7 @@ def _may_be_chance(learned: Learned) -> bool:
         return True
     if len(shown) == 1:  # lone values turn up in all kinds of lists
         return len(agreed) < max(3, len({row.key for rows in learned.pages.values() for row in rows}) // 10)
-    return not learned.primary and (len(agreed) < 3 or len(learned.agreement.contradicted) > 0.15 * len(agreed))
+    vague = not (_is_list(learned) or learned.pattern.named or learned.pattern.labelled)  # as a "next page" link is
+    return not learned.primary and (
+        vague or len(agreed) < 3 or len(learned.agreement.contradicted) > 0.15 * len(agreed)
+    )

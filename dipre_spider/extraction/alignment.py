@@ -16,11 +16,11 @@ from dipre_spider.extraction.markup import JSON_TAG
 from dipre_spider.extraction.page import Unit, ancestors, is_main_heading
 
 _SIMILAR = 0.4
-_CONTRIVED = 0.085  # a cut's doubt
+_CONTRIVED = 0.075  # a cut's doubt
 _MAX_PIVOTS = 24
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Alignment:
     """One mention for each of several examples, all in like places. Keys number the examples."""
 
@@ -161,7 +161,8 @@ def align(
     for option in _varied(list(islice(distinct.values(), 8 * limit)))[: 2 * limit]:
         # Beside whole pieces, parts of pieces serve only as second opinions, and are slow to weigh.
         wholes = [other for other in kept if other.cuts[0][0].whole and len(other.hits) >= len(option.hits)]
-        spare = wholes and any(map(_slack, option.hits.values())) and len(kept) > len(wholes)
+        parts = sum(other not in wholes and other.cuts[0][1] <= _CONTRIVED for other in kept)
+        spare = wholes and parts and any(map(_slack, option.hits.values()))
         if (option.is_main_heading or not spare) and option.cuts:
             kept.append(option)
     return sorted(kept, key=lambda option: (-len(option.hits), option.cuts[0][1] > _CONTRIVED))[:limit]

@@ -198,10 +198,14 @@ def _nth_last(piece: Piece, level: int) -> str:
     return str(rank[1] - rank[0]) if rank else ""
 
 
+def _is_bookmark(node: LexborNode) -> bool:
+    return node.first_child is None and node.tag in {"a", "span"} and list(node.attrs) in (["id"], ["name"])
+
+
 def _after(piece: Piece, _: int) -> str:
     """What stands directly before the piece within its parent: a tag, punctuation, or nothing."""
     node = piece.nodes[0].prev
-    while node is not None and not node.is_element_node:
+    while node is not None and (not node.is_element_node or _is_bookmark(node)):
         if text := fold(node.text_content or ""):
             return "text" if text[-1].isalnum() else text[-1]
         node = node.prev

@@ -166,7 +166,7 @@ def choose_column(
     _discount_cutting(trials, shape)
     _reward_agreement(trials)
     trials.sort(key=lambda trial: -trial.score)
-    first = _surest(trials)
+    first = _surest(trials, shape)
     trials.remove(first)
     readers = [first.reader, *_fallbacks(first, trials)]
     learned = Shape.of([*(value for _, value in known.values()), *(v for v in first.values if worth(v, shape) > 0.92)])
@@ -175,13 +175,14 @@ def choose_column(
     return Choice(Column(tuple(readers), learned), proposal.doubt, proposal.labelled, named, proposal.guessed)
 
 
-def _surest(trials: Sequence[Trial]) -> Trial:
+def _surest(trials: Sequence[Trial], shape: Shape) -> Trial:
     """A reader that counts fills the gaps of one that knows its field, but with other fields' values."""
     best = trials[0]
     filled = sum(map(bool, best.values))
     for trial in () if best.sure else trials:
         gaps = filled - sum(map(bool, trial.values))
-        if trial.sure and 0 < gaps <= 0.75 * filled and (trial.proposal.labelled or not best.plain):
+        said = trial.proposal.labelled or (shape.numeric and trial.reader.cut.worded)
+        if trial.sure and 0 < gaps <= 0.75 * filled and (said or not best.plain):
             fills = [(n, value) for n, value in enumerate(best.values) if value and not trial.values[n]]
             headings = (other for other in trials if other.reader.tag == "h1")
             # The page's own heading can vouch for them.

@@ -15,6 +15,8 @@ _NEARBY = 400  # characters
 _BRACKETS = ("()", "[]", "（）")
 _TOKEN = re.compile(rf"\d+|[^\W\d{CJK}]+(?:-\d\d?\b)?|.", re.S)
 _CLAUSE = r"[.!?;:,]\s|[.!?]$|[。！？；：，\n]"
+_FIRST_SENTENCE = r"(?s:^.*?(?:[。！？]|(?<!\b[a-z])[.!?](?!\S)|$))"
+_LABEL_NEXT = re.compile(r"[,;，；]\s*\w{1,12}[:：]")
 _NUMBER = r"(?<![\d.,])(?:(?<![\w])-)?\d+(?:[.,]\d+)*"
 
 
@@ -58,7 +60,7 @@ class Cut:
         before, after = self.prefix * (not self.optional_prefix), self.suffix * (not self.optional_suffix)
         words = [bool(re.search(rf"[a-z]{{2}}|[{CJK}]", text, re.I)) for text in (before, after)]
         spoken = words[1] and (self.prefix == CLAUSE or words[0])
-        return (words[0] and before.rstrip().endswith((":", "："))) or (spoken and not self.form)
+        return (any(map(str.isalpha, before)) and before.rstrip().endswith((":", "："))) or (spoken and not self.form)
 
     def spans(self, text: str) -> list[Span]:
         if self.form:
@@ -104,6 +106,7 @@ def _literal(text: str) -> str:
     if text == ",":
         return r"(?<!\d),|,(?!\d)"
     body = "".join(r"\d+" if token.isdigit() else re.escape(token) for token in _TOKEN.findall(text))
+    body = re.sub(r"(?<=[a-z]{3})s?$", "s?", body, count=1)  # 1 store, 2 stores
     starts, ends = (char.isascii() and char.isalpha() for char in (text[:1], text[-1:]))
     return "(?<![a-z])" * starts + body + "(?![a-z])" * ends
 
@@ -185,9 +188,7 @@ def propose_cuts(examples: Sequence[tuple[str, Span]], *, borrowed: bool) -> lis
             if right >= 2 and excerpts != examples:
                 right = _count_given(cut, examples, best - slack)
             scored[cut], best = (right, doubt), max(best, right)
-        if (
-            not cut.prefix and len(scored) <= 2 and scored[cut][0] == len(examples)
-        ):  # only punctuation stands around the values
+        if len(scored) == 1 and best == len(examples):  # only punctuation stands around the values
             break
     kept = [(cut, doubt) for cut, (right, doubt) in scored.items() if right >= max(2, best - slack)]
     return sorted(kept, key=lambda item: item[1])
@@ -232,11 +233,22 @@ def _candidates(examples: Sequence[tuple[str, Span]]) -> Iterator[tuple[Cut, flo
                 continue  # only a sentence has clauses
             doubt = 0.05 - 0.02 * Cut(prefix).labelled + 0.004 * (p + s) + 0.01 * bool(prefix and suffix)
             doubt += sum(0.02 for mark in (prefix, suffix) if mark in {" ", CLAUSE})
+            if Cut(prefix).labelled and any(map(str.isalpha, suffix)) and all(map(_LABEL_NEXT.match, rights)):
+                doubt -= 0.012  # in a run of labels and values, a comma may be part of a value
             doubt += sum(0.04 for mark in (prefix, suffix) if mark.strip() == "0")
             optional = bool(prefix) and (not all(map(str.strip, lefts)) or prefix == CLAUSE)
             base = Cut(prefix, suffix, optional_prefix=optional, trim=trim if "" in (prefix, suffix) else "")
             yield from _variants(base, doubt, from_end=from_end, greedy=greedy)
+    if suffixes in ([], [CLAUSE]):  # a stray comma may stand between the value and what always follows it
+        for suffix in _delimiters([right.lstrip(",.;: ") for right in rights], before=False)[:1]:
+            for prefix in prefixes if suffix != CLAUSE else ():
+                base = Cut(prefix, suffix.strip(), trim=",.;:")
+                yield from _variants(base, 0.065 - 0.002 * len(prefix.split()), from_end=from_end, greedy=greedy)
+    if not "".join(lefts).strip() and all(value.endswith((".", "。")) for value in values):
+        yield Cut(form=_FIRST_SENTENCE), 0.045
     if form := _form(values):
+        if all(len(re.findall(form, text, re.I)) == 1 for text, _ in examples):  # a delimiter could only miss it
+            yield Cut(form=form), 0.049 if not "".join(lefts).strip() else 0.052
         yield from _by_form(form, prefixes, suffixes, [not "".join(side).strip() for side in (lefts, rights)])
     for prefix in ["", *_delimiters([re.split("(?<=[:：])|(?<=by )", t)[0] for t, _ in examples], before=True)]:
         if prefix != CLAUSE and not any(LIST_SEPARATOR.search(value) for value in values):

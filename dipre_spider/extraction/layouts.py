@@ -71,7 +71,9 @@ class Layout:
     def merit(self) -> tuple[tuple[int, int, bool], float]:
         """Among equals, the natural and unbroken wins. Past a point, more rows are more likely junk."""
         size = log(max(self.rows, 0.01) / _PLENTY)
-        return self.standing, min(0.3 * size, -0.03 * size) - self.flaws - 4 * self.doubt + 0.15 * (self.anchor is None)
+        repeats = 1 - self.anchors / self.rows if 0 < self.anchors < self.rows else 0
+        faults = self.flaws + 4 * self.doubt + 0.2 * repeats
+        return self.standing, min(0.3 * size, -0.03 * size) - faults + 0.15 * (self.anchor is None)
 
 
 class _Verdict(NamedTuple):
@@ -99,9 +101,18 @@ class Workbench:
         """The anchor that gives the most good records; one more of them outweighs a less natural rule."""
         verdicts: dict[object, _Verdict] = {}
         options = [self.assessed(self.with_anchor(layout, p), verdicts) for p in layout.proposals[layout.lead]]
-        return max(
-            options, key=lambda option: (len(option.found), option.anchors - 5 * option.choices[option.lead].doubt)
-        )
+        best = max(options, key=lambda each: (len(each.found), each.anchors - 5 * each.choices[each.lead].doubt))
+        return replace(best, flaws=best.flaws + self._orphans(best) / 2)
+
+    def _orphans(self, layout: Layout) -> float:
+        """The share of records that the anchor seems to miss: each other field has matches outside all records."""
+        found = [slot for group in self._near_and_far(layout) for slot in group]
+        shares = []
+        for reader in (choice.column.readers[0] for f, choice in layout.choices.items() if f != layout.anchor):
+            every = sum(len(matches(page, reader).hits) for page in {slot.page for slot in found})
+            claimed = sum(len(slot.candidates(reader, matches(slot.page, reader))) for slot in found)
+            shares.append(max(1 - claimed / max(every, 1), 0))
+        return min((share for share in shares if share < 0.35), default=0)  # with more, the reader is just loose
 
     def with_columns(self, layout: Layout, limit: int = MAX_RECORDS) -> Layout | None:
         """The best readers for the other fields, or None if a needed field has none."""
@@ -226,7 +237,7 @@ class Workbench:
         columns, records, lead = self._columns(layout), list(layout.found.values()), layout.lead
         scope = set.intersection(*(scope_clues(record[lead][0].piece) for record in records))
         if reader := _anchor_reader(layout):
-            scope -= set(reader.clues)
+            scope = {clue for clue in scope if clue not in reader.clues and clue.kind != "url_word"}
             values = [slot.anchor.value for slot in self._sample(layout, MAX_RECORDS) if slot.anchor]
             values = [value for value in values if worth(value, self.shapes[lead]) > 0.9]
             columns[lead] = replace(columns[lead], shape=Shape.of([*values, *(e[lead] for e in self.examples)]))

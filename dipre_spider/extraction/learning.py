@@ -10,7 +10,7 @@ from dipre_spider.extraction.clues import POSITION_KINDS, Clue, wording
 from dipre_spider.extraction.columns import identity
 from dipre_spider.extraction.excerpts import excerpted
 from dipre_spider.extraction.folding import fold
-from dipre_spider.extraction.hits import Hit, matches
+from dipre_spider.extraction.hits import Hit, matches, overlaps
 from dipre_spider.extraction.layouts import Layout, Lesson, Workbench, page_slots
 from dipre_spider.extraction.mentions import mentions, mentions_near
 from dipre_spider.extraction.page import Page
@@ -21,6 +21,7 @@ from dipre_spider.extraction.respelling import respell
 __all__ = ["Lesson", "learn"]
 
 MAX_LAYOUTS = 4
+_FAR_FETCHED = 0.13  # doubt for each field; only the user's own examples can vouch for more
 
 Lead = tuple[int, Alignment]  # a field that could mark where records start, and its examples' places
 
@@ -35,6 +36,8 @@ def learn(lesson: Lesson) -> list[Pattern]:
         bench = Workbench(lesson)
         best = max(_Search(bench).layouts(), key=lambda layout: layout.merit, default=None)
         if best is None or len(best.found) < lesson.support or (patterns and not best.standing[2]):
+            break
+        if lesson.borrowed and best.doubt > _FAR_FETCHED * (len(best.choices) + 0.5):
             break
         patterns.append(bench.pattern(best))
         remaining = {example: _unexplained(bench, best, example) for example in lesson.shown_on}
@@ -105,6 +108,8 @@ class _Search:
         pages = self.bench.list_pages if anchored else lesson.pages
         for f in fields:
             found = {e: find(hit, self.examples[e][f]) for e, hit in places.items() if self.examples[e][f]}
+            if anchored and lesson.borrowed:  # found rows cannot vouch for one text that gives two fields
+                found = {e: [hit for hit in hits if not overlaps(hit, places[e])] for e, hits in found.items()}
             limit = 4 if anchored else 7
             options[f] = self._align(found, limit=limit, anchors=anchors)
             if found and not options[f] and f in lesson.schema.needed:

@@ -192,7 +192,8 @@ def _is_amid_words(node: LexborNode) -> bool:
     """Whether a sentence runs through the node. A label, with its colon, starts something new."""
     before, after = ((other.text_content or "") if other is not None else "" for other in (node.prev, node.next))
     labels = node.text().rstrip().endswith((":", "：")) or after.lstrip().startswith((":", "："))
-    return not labels and all(any(map(str.isalpha, text)) for text in (before, after))
+    goes_on = any(map(str.isalpha, after)) or after.strip() == "."
+    return not labels and any(map(str.isalpha, before)) and goes_on
 
 
 def _runs(element: LexborNode, unit: Unit) -> Iterator[list[LexborNode]]:

@@ -47,10 +47,17 @@ def url_clues(url: str) -> set[Clue]:
     return clues | {Clue("url_form", _LATER_PAGE.sub("", path) + "?" + "&".join(names))}
 
 
+def _name_clues(url: str) -> set[Clue]:
+    """The first and last word of a page's name may say what kind of page it is: author-austen.html."""
+    name = urlsplit(url).path.rstrip("/").rpartition("/")[2]
+    words = re.findall(r"[^\W\d_]{2,}", re.sub(r"\.\w{2,5}$", "", name))
+    return {Clue("url_word", f"{words[0]}…"), Clue("url_word", f"…{words[-1]}")} if len(words) > 1 else set()
+
+
 def scope_clues(piece: Piece, *, with_heading: bool = True) -> set[Clue]:
     page = piece.page
     if "url" not in page.memo:
-        page.memo["url"] = url_clues(page.url)
+        page.memo["url"] = url_clues(page.url) | _name_clues(page.url)
     clues: set[Clue] = place_clues(piece) | page.memo["url"]
     if with_heading and (heading := measure(piece, "heading")):
         clues.add(Clue("heading", heading))
@@ -67,6 +74,9 @@ def read_field(slot: Slot, column: Column) -> tuple[list[Hit], Reader | None]:
         if column.shape.numeric and reader.cut.whole:
             hits = [_without_remarks(hits[0], reader, column), *hits[1:]]
         value = hits[0].value
+        if reader.cut.whole and (":" in value or "：" in value):
+            hits = [_without_label(hits[0]), *hits[1:]]
+            value = hits[0].value
         least = 0.8 if rank and column.shape.numeric else ALIKE
         if column.shape.likeness(value) >= least and not is_cut_short(value):
             return hits, reader
@@ -86,6 +96,18 @@ def _without_remarks(hit: Hit, reader: Reader, column: Column) -> Hit:
             if traits((inner := Hit(part, *span)).value)[1] in column.shape.forms and not is_struck(node):
                 return inner
     return hit
+
+
+def _without_label(hit: Hit) -> Hit:
+    """Some rows may spell out, in an element of its own, the label that the examples did without."""
+    piece = hit.piece
+    first = piece.element.first_child if piece.unit.kind == "whole" else None
+    if first is None or not (first.tag == "label" or (first.tag == "span" and "class" in first.attrs)):
+        return hit
+    found = re.match(r"[^\W\d]{2,12}[:：]\s*(?=\S)", piece.text)
+    return (
+        hit._replace(start=found.end()) if found and found[0].strip() == first.text().strip() and not hit.start else hit
+    )
 
 
 def _trusted(reader: Reader, hit: Hit, column: Column) -> bool:

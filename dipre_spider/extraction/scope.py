@@ -17,6 +17,7 @@ from dipre_spider.extraction.reading import Row, url_clues
 
 _MANY_SECTIONS = 4  # this many like sections are categories of one relation, not several relations
 _ROWS_WEIGHED = 20_000
+_VARYING_IN_A_LIST = frozenset({"name", "style", "within", "heading", "link"})
 
 
 class Placed(NamedTuple):
@@ -27,7 +28,7 @@ class Placed(NamedTuple):
 
 def effective_lacks(pattern: Pattern, rows: Sequence[Row]) -> list[int]:
     """What each row of a page lacks. Rows of one list vouch for each other's classes: odd, even, first."""
-    styling = sum(1 << n for n, clue in enumerate(pattern.scope) if clue.kind in {"name", "style", "within", "heading"})
+    styling = sum(1 << n for n, clue in enumerate(pattern.scope) if clue.kind in _VARYING_IN_A_LIST)
     common: dict[int, int] = defaultdict(lambda: -1)
     for row in rows:
         common[row.group] &= row.lacks
@@ -88,7 +89,7 @@ class _Split:
         if sum(bool(placed.row.misfits) for placed in self.outside) > 0.4 * len(self.outside) or self._contradicts():
             return True
         if self.pattern.labelled:
-            return self.clue.kind == "url" and self._is_unlikely()
+            return self.clue.kind in {"url", "url_word"} and self._is_unlikely()
         if self.clue[::2] == ("name", 0) and self.pattern.anchor is not None and "class" in self.clue.value:
             return True
         if self.clue.kind == "url":
@@ -140,4 +141,6 @@ class _Split:
             picks, share = len(homes), len(self.inside) / (len(self.inside) + len(self.outside))
         if (self.pattern.named or self.pattern.labelled) and picks < 4:
             return False
+        if self.clue.kind == "link":  # links have many parts, so examples often share one by chance
+            return bool(share ** (picks - 1) < 0.01)
         return bool(share ** (picks - 1) < (0.07 if self.pattern.named or beside else 0.03))
