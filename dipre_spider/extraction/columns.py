@@ -52,6 +52,11 @@ class Trial:
         return in_column or (self.named and self.rivalry < 0.5) or (self.reader.cut.worded and self.plain)
 
     @property
+    def explained(self) -> bool:
+        """The page says what the value is: by a label, or by a word beside a number."""
+        return self.proposal.labelled or (self.reader.cut.worded and any(v[:1].isdigit() for v in self.values))
+
+    @property
     def named(self) -> bool:
         return (self.proposal.labelled and not self.reader.positional) or (self.proposal.marked and self.plain)
 
@@ -166,7 +171,7 @@ def choose_column(
     _discount_cutting(trials, shape)
     _reward_agreement(trials)
     trials.sort(key=lambda trial: -trial.score)
-    first = _surest(trials, shape)
+    first = _surest(trials)
     trials.remove(first)
     readers = [first.reader, *_fallbacks(first, trials)]
     learned = Shape.of([*(value for _, value in known.values()), *(v for v in first.values if worth(v, shape) > 0.92)])
@@ -175,14 +180,13 @@ def choose_column(
     return Choice(Column(tuple(readers), learned), proposal.doubt, proposal.labelled, named, proposal.guessed)
 
 
-def _surest(trials: Sequence[Trial], shape: Shape) -> Trial:
+def _surest(trials: Sequence[Trial]) -> Trial:
     """A reader that counts fills the gaps of one that knows its field, but with other fields' values."""
     best = trials[0]
     filled = sum(map(bool, best.values))
     for trial in () if best.sure else trials:
         gaps = filled - sum(map(bool, trial.values))
-        said = trial.proposal.labelled or (shape.numeric and trial.reader.cut.worded)
-        if trial.sure and 0 < gaps <= 0.75 * filled and (said or not best.plain):
+        if trial.sure and 0 < gaps <= 0.75 * filled and (trial.explained or not best.plain):
             fills = [(n, value) for n, value in enumerate(best.values) if value and not trial.values[n]]
             headings = (other for other in trials if other.reader.tag == "h1")
             # The page's own heading can vouch for them.
@@ -217,7 +221,7 @@ def _fallbacks(first: Trial, others: Sequence[Trial]) -> list[Reader]:
     for trial in others:
         counts_alike = first.reader.positional and trial.proposal.source != first.proposal.source
         safe = trial.plain or (counts_alike and not trial.rivalry and not trial.reader.skip)
-        vouched = trial.proposal.labelled or not first.proposal.labelled or _has_own_name(trial.reader)
+        vouched = trial.explained or not first.explained or _has_own_name(trial.reader)
         near = trial.reader.tag and trial.reader.reach <= first.reader.reach + 1 and trial.reader.side != "above"
         fills = any(b and not a for a, b in zip(first.values, trial.values, strict=True))
         repeats = sum(_source(other.reader) == _source(trial.reader) for other in [first, *kept])

@@ -44,7 +44,7 @@ def test_two_fields_with_one_value_in_every_example():
 def test_a_neighbouring_field_is_no_label():
     rows = [("Agatha Christie", title) for title in ("Curtain", "Nemesis", "Endless Night")] + BOOKS[:4]
     noise = "".join(f"<tr><td><b><a>{word}</a></b>" for word in ("Help", "Basket", "Offers", "Contact"))
-    page = "<table>" + noise + each("<tr><td><b><a>{1}</a></b><br><a href='/by/{n}'>{0}</a>", rows)
+    page = f"<table>{noise}</table><table>" + each("<tr><td><b><a>{1}</a></b><br><a href='/by/{n}'>{0}</a>", rows)
     assert extract(page, rows[:3]) == set(rows)
 
 
