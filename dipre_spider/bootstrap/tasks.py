@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from dipre_spider.extraction.documents import Document
-from dipre_spider.extraction.markup import build_tree
 from dipre_spider.extraction.occurrences import Occurrence, find_occurrences
 from dipre_spider.extraction.page import Page
 from dipre_spider.extraction.patterns import Pattern, Values
@@ -26,8 +25,7 @@ class Look:
         return Probe(self.known, self.needed)
 
     def __call__(self, document: Document) -> list[Sighting]:
-        html = document.html
-        return self.probe.look(html, build_tree(html))
+        return self.probe.look(document.html)
 
 
 @dataclass(frozen=True)

@@ -64,8 +64,9 @@ class _Search:
         leads = [(lead, alignment) for lead in self._lead_fields() for alignment in self._alignments(lead)]
         leads.sort(key=lambda item: (-len(item[1].hits), item[1].doubt + item[1].cuts[0][1]))
         # Trying the likelier kind of layout first often spares the other.
-        listed = all(_repeats(option) and _share_titled(option) < 1 for _, option in leads[:3])
-        listed &= not any(option.is_main_heading and len(option.hits) == len(leads[0][1].hits) for _, option in leads)
+        fullest = [option for _, option in leads if len(option.hits) == len(leads[0][1].hits)]
+        headed = any(option.is_main_heading or _share_titled(option) == 1 for option in fullest)
+        listed = not headed and all(map(_repeats, fullest[:1]))
         pages = [] if listed else list(self._page_layouts(leads))
         yield from pages
         if any(len(layout.found) >= 3 and _share_titled(layout.alignment) == 1 for layout in pages):
@@ -73,11 +74,13 @@ class _Search:
         with excerpted(self.lesson.pages, (hit for _, option in leads for hit in option.hits.values())) as used:
             self.bench.list_pages = used
             lists = self._list_layouts(leads, pages)
-            settled = bool(lists) and self._is_flawless(lists[-1])
+            settled = bool(lists) and self._is_flawless(lists[-1], leads)
             for layout in sorted(lists, key=lambda layout: layout.merit, reverse=True)[:3]:
                 if refitted := self.bench.with_columns(layout):
                     yield self.bench.widened(self.bench.with_best_anchor(refitted))
-        if listed and self.lesson.support == 2 and not settled:
+                if settled and layout is lists[-1]:
+                    break
+        if listed and not settled and (self.lesson.support == 2 or not all(_repeats(o) for _, o in leads[:3])):
             yield from self._page_layouts(leads)
 
     def _lead_fields(self) -> list[int]:
@@ -150,7 +153,7 @@ class _Search:
             no_list = any(len(layout.found) == size for layout in pages) and not _repeats(alignment)
             if not (outdone or outnumbered or no_list) and (layout := self._list_layout(lead, alignment, source)):
                 lists.append(layout)
-                if self._is_flawless(layout):
+                if self._is_flawless(layout, leads):
                     break
         return lists
 
@@ -193,13 +196,15 @@ class _Search:
         natural = max((count for count, _ in kept[:2]), default=0)
         return [proposal for count, proposal in kept if count <= 4 * natural + 20][:20]
 
-    def _is_flawless(self, layout: Layout) -> bool:
-        """Whether no other anchor could do better: all examples, a natural anchor in front, and every record good."""
+    def _is_flawless(self, layout: Layout, leads: list[Lead]) -> bool:
+        """Whether no other anchor could do better: it has all examples that line up, is natural, and reads well."""
         natural = layout.choices[layout.lead].doubt < 0.04
-        leads = all(choice.column.readers[0].side != "before" for choice in layout.choices.values())
-        whole = layout.standing == (len(self.lesson.shown_on), len(self.bench.fields), True)
+        in_front = all(choice.column.readers[0].side != "before" for choice in layout.choices.values())
+        most = len(leads[0][1].hits)
+        whole = len(layout.found) >= most and layout.standing[1:] == (len(self.bench.fields), True)
         values = {slot.anchor.value for slot in self.bench.records(layout) if slot.anchor}
-        return natural and leads and whole and layout.flaws < 0.02 and 0.44 * len(values) > len(self.bench.list_pages)
+        good = (in_front or layout.doubt < 0.04) and layout.flaws < 0.02
+        return natural and whole and good and 0.44 * len(values) > len(self.bench.list_pages)
 
 
 def _is_about(page: Page, value: str) -> bool:

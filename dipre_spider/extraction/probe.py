@@ -11,13 +11,28 @@ from ahocorasick_rs import BytesAhoCorasick, Implementation
 from selectolax.lexbor import LexborHTMLParser
 
 from dipre_spider.extraction.folding import fold, fold_ascii, fold_bytes
-from dipre_spider.extraction.markup import json_values
+from dipre_spider.extraction.markup import build_tree, json_values
 from dipre_spider.extraction.patterns import Values
 
 _MAX_CHECKS = 200
 _MAX_SIGHTINGS = 30
 _WORDS = re.compile(r"[^\W_⁰¹²³⁴-⁹]+(?:[._][^\W_⁰¹²³⁴-⁹]+)*")
 _ACCENTED = re.compile("[a-z][\u0300-\u036f]+")
+_PLAIN_WORD = re.compile(r"\b[A-Za-z\d]{4,}\b")
+# Signs that words may be spelled otherwise in the source: soft breaks, full-width forms, ligatures, references.
+_DISGUISES = (
+    b"&shy;",
+    b"<wbr",
+    b"\xc2\xad",
+    b"\xe2\x80\x8b",
+    b"\xef\xbc",
+    b"\xef\xbd",
+    b"\xef\xac",
+    b"&#65",
+    b"&#xff",
+    b"&#173",
+)
+_FEW = 50
 CLOSE = 400  # characters between the values of one record in a list
 FAR = 1_000_000
 
@@ -43,6 +58,26 @@ def _needle(value: str) -> bytes:
     return max(_WORDS.findall(folded), key=len, default=fold(value))[:40].encode()
 
 
+class _Sieve:
+    """Rules a page out by its source alone: it lacks two plain words of each tuple. A tag may cut one in two."""
+
+    def __init__(self, words: list[set[bytes]]) -> None:
+        self._patterns = [*_DISGUISES, *set[bytes]().union(*words)]
+        self._automaton = BytesAhoCorasick(self._patterns, implementation=Implementation.DFA)
+        self._words = words
+
+    @classmethod
+    def of(cls, known: Sequence[Sequence[str]]) -> "_Sieve | None":
+        texts = (" ".join(value for value in values if not value.startswith("http")) for values in known)
+        words = [{word.lower().encode() for word in _PLAIN_WORD.findall(text)} for text in texts]
+        return cls(words) if all(len(own) >= 2 for own in words) else None
+
+    def passes(self, source: bytes) -> bool:
+        matches = self._automaton.find_matches_as_indexes(source, overlapping=True)
+        found = {self._patterns[number] for number, _, _ in matches}
+        return not found.isdisjoint(_DISGUISES) or any(len(own - found) < 2 for own in self._words)
+
+
 class Probe:
     """Looks for all tuples in one pass, by their longest value. Only the `needed` fields must be there."""
 
@@ -59,11 +94,18 @@ class Probe:
         self._firsts, self._owners = list(by_needle), list(by_needle.values())
         kind = Implementation.DFA if len(by_needle) < 2000 else Implementation.ContiguousNFA  # fast, or small
         self._automaton = BytesAhoCorasick(self._firsts, implementation=kind)
+        self._sieve = _Sieve.of([[values[f] for f in needed] for values in known]) if len(known) <= _FEW else None
 
-    def look(self, html: str, tree: LexborHTMLParser) -> list[Sighting]:
-        if tree.root is None or not self._owners:
+    def look(self, html: str, tree: LexborHTMLParser | None = None) -> list[Sighting]:
+        """Without a `tree`, the page is parsed only if need be."""
+        source = fold_ascii(html)
+        if not self._owners or (self._sieve and not self._sieve.passes(source)):
             return []
-        gist = fold_bytes(tree.root.text()) + b"\n" + self._markup(html, tree)
+        tree = tree or build_tree(html)
+        if tree.root is None:
+            return []
+        # Plain letters and digits are never escaped, so for them the source will do.
+        gist = fold_bytes(tree.root.text()) + b"\n" + (source if self._plain else _unescaped_markup(tree))
         if len(self._firsts) < 8 and not any(needle in gist for needle in self._firsts):  # faster for a few
             return []
         places: dict[int, list[int]] = defaultdict(list)
@@ -81,12 +123,11 @@ class Probe:
                 sightings.append(Sighting(number, spread, first in title))
         return sightings[:_MAX_SIGHTINGS]
 
-    def _markup(self, html: str, tree: LexborHTMLParser) -> bytes:
-        """Attributes and JSON. Plain letters and digits are never escaped, so for them the source will do."""
-        if self._plain:
-            return fold_ascii(html)
-        markup = tree.html or ""
-        return fold_bytes(markup + (json.dumps(list(json_values(tree)), ensure_ascii=False) if "\\u" in markup else ""))
+
+def _unescaped_markup(tree: LexborHTMLParser) -> bytes:
+    """For what stands in attributes and JSON."""
+    markup = tree.html or ""
+    return fold_bytes(markup + (json.dumps(list(json_values(tree)), ensure_ascii=False) if "\\u" in markup else ""))
 
 
 def _gap(gist: bytes, at: int, length: int, needle: bytes) -> int:
