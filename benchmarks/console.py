@@ -26,7 +26,8 @@ from dipre_spider.extraction.patterns import Values
 from dipre_spider.extraction.schema import Schema
 from dipre_spider.operations.learning import relearn
 from dipre_spider.store import patterns, publishing, queue, relations, runs
-from dipre_spider.store.database import Connection, Database, batched
+from dipre_spider.store.bulk import batched
+from dipre_spider.store.database import Connection, Database
 from dipre_spider.store.publishing import ACCEPTED, CANDIDATE, Entry, Evidence
 from dipre_spider.store.relations import Relation
 from dipre_spider.task import Source, Task

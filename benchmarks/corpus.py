@@ -32,7 +32,8 @@ from dipre_spider.corpus.words import is_chinese, tokens
 from dipre_spider.extraction.documents import decode, digest, encoding_of, pack
 from dipre_spider.extraction.schema import Schema
 from dipre_spider.store import corpus, queue, relations
-from dipre_spider.store.database import Database, batched
+from dipre_spider.store.bulk import batched
+from dipre_spider.store.database import Database
 from dipre_spider.store.relations import Relation
 from dipre_spider.task import Task
 

@@ -63,6 +63,10 @@ class _Worker:
             start_new_session=True,
             env={**_ALLOCATOR, **os.environ},
         )
+        with suppress(ImportError, AttributeError, OSError):  # on Linux, a batch then crosses in one piece
+            import fcntl
+
+            fcntl.fcntl(self.process.stdin or 0, fcntl.F_SETPIPE_SZ, 1 << 20)
         self._tasks: deque[object] = deque(maxlen=_KEPT_TASKS)
 
     def run(self, task: Callable[[In], Out], items: Sequence[In]) -> list[Out | Failure]:

@@ -14,7 +14,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from dipre_spider.corpus.vectors import page_frequencies
-from dipre_spider.store.database import batched
+from dipre_spider.store.bulk import batched
 
 THRESHOLD = 0.9
 _TAIL = 0.8

@@ -19,7 +19,8 @@ from dipre_spider.errors import DipreError
 from dipre_spider.extraction.documents import digest, unpack
 from dipre_spider.outfiles import replacing, spreadsheet_safe
 from dipre_spider.store import queue
-from dipre_spider.store.database import AnyRow, Database, batched
+from dipre_spider.store.bulk import batched
+from dipre_spider.store.database import AnyRow, Database
 
 Record = dict[str, Any]
 

@@ -21,7 +21,8 @@ from dipre_spider.errors import DipreError
 from dipre_spider.extraction.documents import Document, digest
 from dipre_spider.inputs.settings import worker_count
 from dipre_spider.store import corpus, queue
-from dipre_spider.store.database import Database, batched
+from dipre_spider.store.bulk import batched
+from dipre_spider.store.database import Database
 from dipre_spider.store.relations import Relation
 from dipre_spider.urls import canonical
 

@@ -104,7 +104,7 @@ class TakeIn:
 
     def _find_links(self, page: Fetched, tree: LexborHTMLParser, rules: LinkRules, intake: Intake) -> None:
         links: dict[str, None] = {}
-        found = page_links(page.url, tree, intake.encoding, rules)
+        found = page_links(page.url, tree, intake.encoding, rules, exact=bool(self.readers))
         if len(found) > MAX_LINKS:
             raise UnreadablePageError(f"has over {MAX_LINKS:,} links")
         for _, link, objection in found:

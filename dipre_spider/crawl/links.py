@@ -24,6 +24,7 @@ _NO_PAGE = re.compile(
     re.I,
 )
 _SIMPLE = re.compile(r"(?:[\w~-][\w.~,+-]*/)*[\w~-][\w.~,+-]*", re.A)
+_LOCAL = re.compile(r"/?[\w.-][^:?]*(?:\?|$)")  # a path on the same site
 _SCHEMES = ("http://", "https://")
 _ADDRESSEE = re.compile(r"(?:^|,)\s*(?!max-|unavailable_after)([a-z][\w-]*)\s*:")
 _REFRESH = re.compile(r"url\s*=\s*['\"]?([^'\"]+)", re.I)
@@ -93,8 +94,11 @@ def header_says_nofollow(lines: Iterable[bytes], agent: str) -> bool:
     return False
 
 
-def page_links(url: str, tree: LexborHTMLParser, encoding: str, rules: LinkRules) -> list[tuple[LexborNode, str, str]]:
-    """Each link's element and canonical URL, with the objection to following it."""
+def page_links(
+    url: str, tree: LexborHTMLParser, encoding: str, rules: LinkRules, *, exact: bool = True
+) -> list[tuple[LexborNode, str, str]]:
+    """Each link's element and URL, with the objection to following it. If `exact`, each on-site URL is canonical."""
+    only_html = not exact and rules.source.follow != "all" and not rules.source.allow
     base = canonical(base_url(url, tree)) or url
     folder = base[: base.partition("?")[0].rindex("/") + 1]
     targets = [(node, node.attrs.get("href")) for node in tree.tags("a")]
@@ -121,7 +125,10 @@ def page_links(url: str, tree: LexborHTMLParser, encoding: str, rules: LinkRules
             continue
         key = "" if absolute else base if target[0] == "?" else folder, target
         if (verdict := verdicts.get(key)) is None:
-            link = None if target.startswith(("javascript:", "mailto:")) else _absolute(*key, encoding)
+            if only_html and _LOCAL.match(target) and "htm" not in target.lower():
+                link: str | None = joined(folder, target)  # not followed, so not worth spelling right either
+            else:
+                link = None if target.startswith(("javascript:", "mailto:")) else _absolute(*key, encoding)
             verdict = verdicts[key] = link, rules.objection(link) if link else ""
         if verdict[0]:
             nofollow = rules.obey_nofollow and (shut or node.mem_id in unfollowed)

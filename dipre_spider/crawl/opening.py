@@ -8,7 +8,8 @@ from dipre_spider.crawl.intake import Fetched, TakeIn
 from dipre_spider.extraction.documents import unpack
 from dipre_spider.inputs.jobs import Job
 from dipre_spider.store import corpus, priorities, queue, relations, runs
-from dipre_spider.store.database import Connection, Database, batched
+from dipre_spider.store.bulk import batched
+from dipre_spider.store.database import Connection, Database
 from dipre_spider.store.queue import FAILED, FETCHED, SKIPPED, Outcome
 
 

@@ -19,6 +19,7 @@ BLOCKS = frozenset(
 )
 
 _RAISED = str.maketrans("0123456789+-−", SUPERSCRIPTS + "⁻")
+_PERMALINKS = frozenset("¶#§🔗")
 _POWER = re.compile(r"[-+−]?\d{1,3}[-+−]?|[-+−]")
 _BASE = re.compile(r"(?:(?<![\d.,])\d{1,2}|(?<![^\W\d])[^\W\d]{1,2}|\))$")  # 10, 2, m, cm, (a+b)
 _NOTE = re.compile(r"\[.{1,20}\]|[*†‡§]+|[\d, ]+|[a-z]")
@@ -53,12 +54,13 @@ def build_tree(html: str) -> LexborHTMLParser:
 def tidy(tree: LexborHTMLParser, *, with_json: bool) -> None:
     """Drop what a reader does not see; optionally lay out scripts' JSON as elements at the end."""
     data = "".join(_as_markup("", value, 0) for value in json_values(tree)) if with_json else ""
-    tree.strip_tags(["script", "style", "rt", "rp"])
-    for node in tree.css('a[href^="#"]'):
-        if node.text() in {"¶", "#", "§", "🔗"}:  # a heading's permalink
+    found = tree.css('script, style, rt, rp, sup, a[href^="#"]')  # each search walks the whole tree
+    for node in found:
+        if node.tag != "sup" and (node.tag != "a" or node.text() in _PERMALINKS):
             node.decompose(recursive=False)
-    for node in reversed(tree.tags("sup")):
-        _resolve_superscript(node)
+    for node in reversed(found):
+        if node.tag == "sup":
+            _resolve_superscript(node)
     if data and tree.root is not None:
         holder = LexborHTMLParser(f"<{JSON_TAG}>{data}</{JSON_TAG}>".encode(errors="ignore")).css_first(JSON_TAG)
         if holder is not None:

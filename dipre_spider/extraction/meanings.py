@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal, InvalidOperation
 from functools import lru_cache
+from math import isfinite
 from typing import Literal, NamedTuple
 
 from dipre_spider.extraction.dates import DATE, parse_date
@@ -95,7 +96,8 @@ class FieldType:
         meaning = self.meaning(value, self.unit)
         if meaning is None:
             return float(value) if value.isascii() and value.isdigit() and len(value) < 16 else None
-        return float(meaning.low if isinstance(meaning, Amount) else meaning.toordinal())
+        number = float(meaning.low if isinstance(meaning, Amount) else meaning.toordinal())
+        return number if isfinite(number) else None
 
     def agree(self, first: str, second: str) -> bool:
         one, other = self.meaning(first), self.meaning(second)

@@ -4,6 +4,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from heapq import nlargest
 from itertools import islice
 from typing import NamedTuple
 
@@ -18,7 +19,7 @@ _MAX_CHECKS = 200
 _MAX_SIGHTINGS = 30
 _WORDS = re.compile(r"[^\W_⁰¹²³⁴-⁹]+(?:[._][^\W_⁰¹²³⁴-⁹]+)*")
 _ACCENTED = re.compile("[a-z][\u0300-\u036f]+")
-_PLAIN_WORD = re.compile(r"\b[A-Za-z\d]{4,}\b")
+_PLAIN_WORD = re.compile(rb"[a-z\d]{4,}")
 # Signs that words may be spelled otherwise in the source: soft breaks, full-width forms, ligatures, references.
 _DISGUISES = (
     b"&shy;",
@@ -59,7 +60,7 @@ def _needle(value: str) -> bytes:
 
 
 class _Sieve:
-    """Rules a page out by its source alone: it lacks two plain words of each tuple. A tag may cut one in two."""
+    """Rules a page out by its source alone: of each tuple's longest words it lacks two. A tag may split one."""
 
     def __init__(self, words: list[set[bytes]]) -> None:
         self._patterns = [*_DISGUISES, *set[bytes]().union(*words)]
@@ -69,7 +70,7 @@ class _Sieve:
     @classmethod
     def of(cls, known: Sequence[Sequence[str]]) -> "_Sieve | None":
         texts = (" ".join(value for value in values if not value.startswith("http")) for values in known)
-        words = [{word.lower().encode() for word in _PLAIN_WORD.findall(text)} for text in texts]
+        words = [set(nlargest(3, sorted(set(_PLAIN_WORD.findall(text.lower().encode()))), key=len)) for text in texts]
         return cls(words) if all(len(own) >= 2 for own in words) else None
 
     def passes(self, source: bytes) -> bool:

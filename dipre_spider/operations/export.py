@@ -16,7 +16,8 @@ from dipre_spider.extraction.meanings import Amount, FieldType
 from dipre_spider.operations.rows import columns, flat
 from dipre_spider.outfiles import replacing, spreadsheet_safe, writing
 from dipre_spider.store import rows
-from dipre_spider.store.database import Database, batched
+from dipre_spider.store.bulk import batched
+from dipre_spider.store.database import Database
 from dipre_spider.store.relations import Relation
 from dipre_spider.store.rows import Selection
 

@@ -21,7 +21,8 @@ from dipre_spider.inputs.settings import worker_count
 from dipre_spider.operations.learning import relearn
 from dipre_spider.settings import DOWNLOAD_MAXSIZE
 from dipre_spider.store import queue, relations
-from dipre_spider.store.database import Connection, Database, batched
+from dipre_spider.store.bulk import batched
+from dipre_spider.store.database import Connection, Database
 from dipre_spider.store.relations import Relation
 from dipre_spider.urls import canonical
 

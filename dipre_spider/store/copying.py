@@ -1,10 +1,10 @@
 """Copying between stores, and between relations."""
 
-from sqlalchemy import Connection, func, insert, select, text
+from sqlalchemy import Connection, func, select, text
 
 from dipre_spider.errors import DipreError
 from dipre_spider.store import queue, relations
-from dipre_spider.store.database import batched
+from dipre_spider.store.bulk import batched, insert_rows
 from dipre_spider.store.tables import contents, format_version, metadata, pages
 
 
@@ -17,7 +17,7 @@ def copy_store(target: Connection, source: Connection) -> dict[str, int]:
         for rows in source.execute(
             select(table).execution_options(yield_per=200 if table is contents else 5000)
         ).partitions():
-            target.execute(insert(table), [row._asdict() for row in rows])
+            insert_rows(target, table, (row._asdict() for row in rows))
         counts[table.name] = target.scalar(select(func.count()).select_from(table)) or 0
         if counts[table.name] != source.scalar(select(func.count()).select_from(table)):
             raise DipreError(f"{table.name} was not copied whole. Nothing was changed.")

@@ -4,16 +4,14 @@ import json
 import logging
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from functools import partial
-from importlib import import_module
-from itertools import islice
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from platformdirs import user_data_dir
-from sqlalchemy import URL, Connection, Engine, Row, Table, bindparam, create_engine, event, exc, make_url, update
+from sqlalchemy import URL, Connection, Engine, Row, create_engine, event, exc, make_url
 
 from dipre_spider import settings
 from dipre_spider.errors import DipreError
@@ -23,7 +21,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 AnyRow = Row[*tuple[Any, ...]]
 
-__all__ = ["AnyRow", "Connection", "Database", "batched", "insert_new", "update_by_id", "upsert"]
+__all__ = ["AnyRow", "Connection", "Database"]
 
 logger = logging.getLogger(__name__)
 
@@ -170,26 +168,3 @@ def _sqlite(folder: Path) -> Engine:
         connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.get_execution_options().get("writing") else "BEGIN")
 
     return engine
-
-
-def batched(items: Iterable[T], size: int = 2000) -> Iterator[list[T]]:
-    source = iter(items)
-    while batch := list(islice(source, size)):
-        yield batch
-
-
-def upsert(connection: Connection, table: Table) -> Any:
-    """An INSERT that has the ON CONFLICT clauses, which both databases spell alike."""
-    return import_module(f"sqlalchemy.dialects.{connection.dialect.name}").insert(table)
-
-
-def insert_new(connection: Connection, table: Table, rows: Iterable[Mapping[str, Any]]) -> None:
-    """Insert the rows that are not there yet."""
-    for batch in batched(rows):
-        connection.execute(upsert(connection, table).on_conflict_do_nothing(), batch)
-
-
-def update_by_id(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
-    """Each row holds the id as `target`, and the same columns as the others."""
-    if rows:
-        connection.execute(update(table).where(table.c.id == bindparam("target")), rows)

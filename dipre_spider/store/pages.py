@@ -2,10 +2,11 @@
 
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import ColumnElement, Connection, delete, exists, func, select
+from sqlalchemy import ColumnElement, Connection, delete, exists, func, select, update
 
 from dipre_spider.extraction.documents import Document
-from dipre_spider.store.database import AnyRow, batched, upsert
+from dipre_spider.store.bulk import batched, insert_new
+from dipre_spider.store.database import AnyRow
 from dipre_spider.store.queue import FAILED, QUEUED
 from dipre_spider.store.tables import contents, memos, pages, sites, versions
 
@@ -67,10 +68,8 @@ def recall(connection: Connection, memo_id: int) -> bytes | None:
 
 
 def remember(connection: Connection, relation_id: int, memo_id: int, value: bytes) -> None:
-    statement = upsert(connection, memos).values(id=memo_id, relation_id=relation_id, value=value)
-    connection.execute(
-        statement.on_conflict_do_update(index_elements=[memos.c.id], set_={"value": statement.excluded.value})
-    )
+    insert_new(connection, memos, [{"id": memo_id, "relation_id": relation_id, "value": b""}])
+    connection.execute(update(memos).where(memos.c.id == memo_id).values(value=value))
 
 
 def forget_others(connection: Connection, relation_id: int, kept: Collection[int]) -> None:

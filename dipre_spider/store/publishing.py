@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
+from sqlalchemy import ColumnElement, Connection, delete, select, update
 
 from dipre_spider.extraction.documents import digest
 from dipre_spider.extraction.folding import row_key
 from dipre_spider.extraction.patterns import Values
 from dipre_spider.extraction.schema import Schema
-from dipre_spider.store.database import batched, insert_new, update_by_id
+from dipre_spider.store.bulk import batched, insert_new, insert_rows, update_by_id
 from dipre_spider.store.tables import NUMBERS, VALUES, changes, evidence, occurrences, pages, patterns, tuples, versions
 
 ACCEPTED, CANDIDATE, REJECTED, GONE = "accepted", "candidate", "rejected", "gone"
@@ -176,7 +176,7 @@ class _Diff:
             self.counts.update(f"rows {kind}" for kind in kinds)
             keys = {"relation_id": self.relation_id, "run_id": self.run_id}
             rows = [{**keys, "kind": kind, "before": a, "after": b} for kind, (a, b) in zip(kinds, batch, strict=True)]
-            self.connection.execute(insert(changes), rows)
+            insert_rows(self.connection, changes, rows)
 
 
 _COPIED = ("status", "confidence", "position", "site", "page_id", "held_since", "details")

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Connection, case, exists, false, func, select, update
 
 from dipre_spider.extraction.documents import digest
-from dipre_spider.store.database import AnyRow, batched, insert_new, update_by_id, upsert
+from dipre_spider.store.bulk import batched, insert_new, insert_rows, update_by_id
+from dipre_spider.store.database import AnyRow
 from dipre_spider.store.tables import contents, pages, sites, versions
 from dipre_spider.urls import site_of
 
@@ -80,9 +81,12 @@ def add_links(connection: Connection, relation_id: int, links: Iterable[Link], *
             rows[row["id"]] = {**row, "relation_id": relation_id, "state": state, "sequence": next(_sequence)}
     # In one order everywhere, so that two machines never wait for each other's rows.
     insert_new(connection, sites, [{"id": n, "relation_id": relation_id, "name": names[n]} for n in sorted(names)])
-    statement = upsert(connection, pages)
+    insert_rows(connection, pages, (rows[key] for key in sorted(rows)), _keep_better_priority)
+
+
+def _keep_better_priority(statement: Any) -> Any:
     new = statement.excluded
-    statement = statement.on_conflict_do_update(
+    return statement.on_conflict_do_update(
         index_elements=[pages.c.id],
         set_={
             "priority": new.priority,
@@ -91,27 +95,31 @@ def add_links(connection: Connection, relation_id: int, links: Iterable[Link], *
         },
         where=(pages.c.state == QUEUED) & (pages.c.priority > new.priority) & (pages.c.priority < LAST),
     )
-    for batch in batched(rows[key] for key in sorted(rows)):
-        connection.execute(statement, batch)
+
+
+def _lock_content(statement: Any) -> Any:
+    """This changes no stored content, but locks it, so that `drop_unused` leaves it for the new version."""
+    return statement.on_conflict_do_update(
+        index_elements=[contents.c.id], set_={"size": contents.c.size}, where=false()
+    )
+
+
+def _renew_version(statement: Any) -> Any:
+    """A page may go back to an earlier version."""
+    fresh = {"fetched_at": statement.excluded.fetched_at}
+    return statement.on_conflict_do_update(index_elements=[versions.c.id], set_=fresh)
 
 
 def commit(connection: Connection, relation_id: int, outcomes: Sequence[Outcome]) -> None:
-    if bodies := {outcome.content.id: outcome.content for outcome in outcomes if outcome.content}:
-        # This changes no stored content, but locks it, so that `drop_unused` leaves it for the versions below.
-        keep = upsert(connection, contents).on_conflict_do_update(
-            index_elements=[contents.c.id], set_={"size": contents.c.size}, where=false()
-        )
-        connection.execute(keep, [bodies[key]._asdict() for key in sorted(bodies)])
+    bodies = {outcome.content.id: outcome.content for outcome in outcomes if outcome.content}
+    insert_rows(connection, contents, (bodies[key]._asdict() for key in sorted(bodies)), _lock_content)
     new_versions = []
     for outcome in (outcome for outcome in outcomes if "content_id" in outcome.columns or outcome.content):
         content_id = outcome.content.id if outcome.content else outcome.columns["content_id"]
         outcome.columns.update(version_id=digest(outcome.page_id, content_id), content_id=content_id)
         keys = {"id": outcome.columns["version_id"], "relation_id": relation_id, "page_id": outcome.page_id}
         new_versions.append({**keys, "content_id": content_id, "fetched_at": time.time(), "cleared": outcome.cleared})
-    if new_versions:  # a page may go back to an earlier version
-        statement = upsert(connection, versions)
-        fresh = {"fetched_at": statement.excluded.fetched_at}
-        connection.execute(statement.on_conflict_do_update(index_elements=[versions.c.id], set_=fresh), new_versions)
+    insert_rows(connection, versions, {row["id"]: row for row in new_versions}.values(), _renew_version)
     add_links(connection, relation_id, (link for outcome in outcomes for link in outcome.links))
     alike = defaultdict(list)
     for outcome in filter(lambda outcome: outcome.columns, outcomes):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, select
 
-from dipre_spider.store.database import update_by_id
+from dipre_spider.store.bulk import update_by_id
 from dipre_spider.store.queue import FETCHED, QUEUED, Link, add_links, page_id, requeue_pages
 from dipre_spider.store.tables import pages
 

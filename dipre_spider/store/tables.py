@@ -6,6 +6,7 @@ Most ids are 63-bit hashes of what a row stands for, so any process can name a r
 from typing import Any
 
 from sqlalchemy import (
+    DDL,
     JSON,
     BigInteger,
     Boolean,
@@ -17,6 +18,7 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    event,
     func,
 )
 
@@ -120,6 +122,9 @@ contents = _table(
     _needed("title", Text),
     _needed("body", LargeBinary),  # Zstandard
 )
+# Or the server would try to compress each body again.
+_UNCOMPRESSED = DDL("ALTER TABLE %(table)s ALTER body SET STORAGE EXTERNAL")  # type: ignore[no-untyped-call]
+event.listen(contents, "after_create", _UNCOMPRESSED.execute_if(dialect="postgresql"))
 
 versions = _table(
     "versions",

@@ -21,7 +21,7 @@ from dipre_spider.crawl.links import NOT_HTML, LinkRules
 from dipre_spider.crawl.reach.errands import Errands, explain
 from dipre_spider.crawl.writer import Writer
 from dipre_spider.store import sitemaps
-from dipre_spider.store.database import batched
+from dipre_spider.store.bulk import batched
 from dipre_spider.store.queue import Link
 from dipre_spider.task import ANY, DAY
 from dipre_spider.urls import canonical
