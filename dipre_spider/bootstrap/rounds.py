@@ -2,12 +2,13 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from heapq import nsmallest
 
 from dipre_spider.bootstrap.archive import Archive, Ref
 from dipre_spider.bootstrap.lessons import Sightings, with_neighbours
 from dipre_spider.bootstrap.tasks import Learn, Look, Read
-from dipre_spider.extraction.confidence import HIGHEST, THRESHOLD, Agreement, Known, row_confidences
+from dipre_spider.extraction.confidence import HIGHEST, THRESHOLD, Agreement, Known, row_trusts, scaled
 from dipre_spider.extraction.documents import digest
 from dipre_spider.extraction.folding import row_key, split_key
 from dipre_spider.extraction.meanings import FieldType
@@ -56,16 +57,24 @@ class Learned:
     primary: bool = True
     aside: Collection[tuple[int, int]] = ()  # by page and group, the lists that show something beside the relation
 
+    @cached_property
+    def _trusts(self) -> dict[Ref, list[float]]:
+        return {ref: row_trusts(self.pattern, rows) for ref, rows in self.pages.items()}
+
     def accepts(self, ref: Ref) -> bool:
         return any(confidence >= THRESHOLD for _, confidence in self.rows(ref))
 
     def rows(self, ref: Ref) -> Iterator[tuple[Row, float]]:
-        rows = self.pages.get(ref, [])
-        for row, confidence in zip(rows, row_confidences(self.pattern, rows), strict=True):
-            # A side list's shortened titles are no new rows.
-            restated = not self.primary and (row.key in self.agreement.variants or any(map(is_cut_short, row.values)))
-            admitted = all(regex.admits(row.values[f]) for f, regex in self.regexes)
-            yield row, confidence / 2 if restated or not admitted or (ref.id, row.group) in self.aside else confidence
+        rated = zip(self.pages.get(ref, ()), scaled(self.pattern, self._trusts.get(ref, ())), strict=True)
+        if self.primary and not self.regexes:
+            return rated
+        return ((row, confidence / 2 if self._is_doubtful(ref, row) else confidence) for row, confidence in rated)
+
+    def _is_doubtful(self, ref: Ref, row: Row) -> bool:
+        # A side list's shortened titles are no new rows.
+        restated = not self.primary and (row.key in self.agreement.variants or any(map(is_cut_short, row.values)))
+        admitted = all(regex.admits(row.values[f]) for f, regex in self.regexes)
+        return restated or not admitted or (ref.id, row.group) in self.aside
 
 
 @dataclass

@@ -1,6 +1,7 @@
 """A worker's first look at a fetched page: one parse gives its links, its rows and what it shows."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
@@ -103,17 +104,14 @@ class TakeIn:
         return intake
 
     def _find_links(self, page: Fetched, tree: LexborHTMLParser, rules: LinkRules, intake: Intake) -> None:
-        links: dict[str, None] = {}
+        links = defaultdict[str, list[str]](list)  # by objection
         found = page_links(page.url, tree, intake.encoding, rules, exact=bool(self.readers))
         if len(found) > MAX_LINKS:
             raise UnreadablePageError(f"has over {MAX_LINKS:,} links")
         for _, link, objection in found:
-            if objection := objection or NOFOLLOW * page.nofollow:
-                count, example = intake.passed.get(objection, (0, link))
-                intake.passed[objection] = count + 1, example
-            else:
-                links[link] = None
-        intake.links = list(links)
+            links[objection or NOFOLLOW * page.nofollow].append(link)
+        intake.links = list(dict.fromkeys(links.pop("", ())))
+        intake.passed = {objection: (len(urls), urls[0]) for objection, urls in links.items()}
         for reader in self.readers:
             reader(page, tree, found, intake)
 

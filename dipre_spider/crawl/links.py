@@ -41,7 +41,7 @@ class LinkRules:
         return frozenset([*starts, *self.source.allowed_domains])
 
     @cached_property
-    def verdicts(self) -> dict[tuple[str, str], tuple[str | None, str]]:
+    def verdicts(self) -> dict[object, tuple[str, str]]:
         """Most of a site's links stand on many pages."""
         return {}
 
@@ -98,7 +98,6 @@ def page_links(
     url: str, tree: LexborHTMLParser, encoding: str, rules: LinkRules, *, exact: bool = True
 ) -> list[tuple[LexborNode, str, str]]:
     """Each link's element and URL, with the objection to following it. If `exact`, each on-site URL is canonical."""
-    only_html = not exact and rules.source.follow != "all" and not rules.source.allow
     base = canonical(base_url(url, tree)) or url
     folder = base[: base.partition("?")[0].rindex("/") + 1]
     targets = [(node, node.attrs.get("href")) for node in tree.tags("a")]
@@ -114,26 +113,35 @@ def page_links(
         elif node.tag in {"area", "frame", "iframe"} or (node.tag == "link" and "next" in rel):
             targets.append((node, attributes.get("href") or attributes.get("src")))
     links, verdicts = [], rules.verdicts
-    if len(verdicts) > 100_000:
+    if len(verdicts) > 50_000:
         verdicts.clear()
     for node, written in targets:
-        if not written or not (target := written.partition("#")[0].strip()):
+        if not written:
             continue
-        absolute = target.startswith(_SCHEMES)
-        if absolute and _is_elsewhere(target.split("/", 3)[2], rules.domains):  # not worth spelling right
-            links.append((node, target[:200], OFF_SITE))
-            continue
-        key = "" if absolute else base if target[0] == "?" else folder, target
+        key = written if written.startswith(_SCHEMES) else (base if written.lstrip()[:1] == "?" else folder, written)
         if (verdict := verdicts.get(key)) is None:
-            if only_html and _LOCAL.match(target) and "htm" not in target.lower():
-                link: str | None = joined(folder, target)  # not followed, so not worth spelling right either
-            else:
-                link = None if target.startswith(("javascript:", "mailto:")) else _absolute(*key, encoding)
-            verdict = verdicts[key] = link, rules.objection(link) if link else ""
-        if verdict[0]:
-            nofollow = rules.obey_nofollow and (shut or node.mem_id in unfollowed)
-            links.append((node, verdict[0], verdict[1] or NOFOLLOW * nofollow))
+            verdict = verdicts[key] = _verdict(written, base, folder, encoding, rules, exact=exact)
+        link, objection = verdict
+        if link:
+            nofollow = not objection and rules.obey_nofollow and (shut or node.mem_id in unfollowed)
+            links.append((node, link, NOFOLLOW if nofollow else objection))
     return links
+
+
+def _verdict(written: str, base: str, folder: str, encoding: str, rules: LinkRules, *, exact: bool) -> tuple[str, str]:
+    """Where a link leads, if anywhere, and the objection to it. One not followed is not worth spelling right."""
+    target = written.partition("#")[0].strip()
+    if not target or target.startswith(("javascript:", "mailto:")):
+        return "", ""
+    absolute = target.startswith(_SCHEMES)
+    if absolute and _is_elsewhere(target.split("/", 3)[2], rules.domains):
+        return target[:200], OFF_SITE
+    only_html = not exact and rules.source.follow != "all" and not rules.source.allow
+    if only_html and _LOCAL.match(target) and "htm" not in target.lower():
+        link: str | None = joined(folder, target)
+    else:
+        link = _absolute("" if absolute else base if target[0] == "?" else folder, target, encoding)
+    return (link, rules.objection(link)) if link else ("", "")
 
 
 @lru_cache(maxsize=4096)

@@ -1,10 +1,10 @@
 """How far patterns, and the rows they read, are to be trusted."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, reduce
 from itertools import compress
 from math import prod
 from operator import or_
@@ -143,7 +143,20 @@ def _part(folded: Sequence[str], fields: Sequence[int]) -> str:
 
 
 def row_confidences(pattern: Pattern, rows: Sequence[Row]) -> list[float]:
-    """The confidence of each row that the pattern read on one page."""
+    return list(scaled(pattern, row_trusts(pattern, rows)))
+
+
+def scaled(pattern: Pattern, trusts: Iterable[float]) -> Iterator[float]:
+    return (_product(pattern.confidence, trust) for trust in trusts)
+
+
+@lru_cache(maxsize=256)  # a million rows share a few values
+def _product(confidence: float, trust: float) -> float:
+    return round(confidence * trust, 3)
+
+
+def row_trusts(pattern: Pattern, rows: Sequence[Row]) -> list[float]:
+    """For each row that the pattern read on one page, the share of the pattern's confidence that it gets."""
     binding = sum(1 << n for n, clue in enumerate(pattern.scope) if clue in pattern.binding)
     complete = [pattern.is_complete(row.values) for row in rows]
     sizes, wholes = Counter(row.group for row in rows), defaultdict(list)
@@ -152,7 +165,7 @@ def row_confidences(pattern: Pattern, rows: Sequence[Row]) -> list[float]:
             wholes[row.group].append(row.rank)
     all_lacks = effective_lacks(pattern, rows)
     usual = reduce(or_, compress(all_lacks, complete), 0)
-    confidences = []
+    trusts = []
     for row, lacks, whole in zip(rows, all_lacks, complete, strict=True):
         filled = sum(map(bool, row.values))
         if lacks & binding:
@@ -168,10 +181,8 @@ def row_confidences(pattern: Pattern, rows: Sequence[Row]) -> list[float]:
             ranks = wholes[row.group]
             among = 2 * len(ranks) >= sizes[row.group] and (row.boxed or filled > 1 or ranks[0] < row.rank < ranks[-1])
             trust = 0.85 if among or (2 * filled > len(pattern.shown) and not lacks) else 0.3
-        if any(map(is_cut_short, row.values)):
-            trust *= 0.9 if trust == 1.0 else 1.0
-        confidences.append(round(pattern.confidence * trust, 3))
-    return confidences
+        trusts.append(0.9 if trust == 1.0 and any(map(is_cut_short, row.values)) else trust)
+    return trusts
 
 
 def combine(by_source: Iterable[float]) -> float:

@@ -47,8 +47,13 @@ def parse(html: str) -> LexborHTMLParser:
 
 
 def build_tree(html: str) -> LexborHTMLParser:
-    """XHTML's <iframe/> would stay open in HTML, and turn the rest of the page into its text."""
-    return LexborHTMLParser(_SELF_CLOSED.sub(r"\g<0></\1>", html))
+    """XHTML's <iframe/> stays open in HTML, and turns the rest of the page into its text. Then it is closed."""
+    tree = LexborHTMLParser(html)
+    last = tree.root
+    while last is not None and (child := last.last_child) is not None and child.is_element_node:
+        last = child
+    swallowed = last is not None and (last.tag in {"iframe", "textarea"} or (last.tag == "body" and not last.child))
+    return LexborHTMLParser(_SELF_CLOSED.sub(r"\g<0></\1>", html)) if swallowed else tree
 
 
 def tidy(tree: LexborHTMLParser, *, with_json: bool) -> None:
