@@ -14,7 +14,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from benchmarks import console
-from benchmarks.growth import _users, dipre, expect_rows, measure, tree_site
+from benchmarks.growth import dipre, expect_rows, measure, tree_site, users
 from dipre_spider.operations.export import WRITERS
 from tests.support.books import FIELDS, book_list, make_books
 from tests.support.user import User
@@ -126,7 +126,7 @@ def main() -> None:
     if any(rows < PER_PAGE or rows % PER_PAGE for rows in args.rows):
         parser.error(f"give the rows in whole pages of {PER_PAGE}")
     with ExitStack() as stack:
-        new_user = _users(stack, postgres=args.postgres).__next__
+        new_user = users(stack, postgres=args.postgres).__next__
         results = [trial(new_user(), new_user(), rows) for rows in args.rows]
     print(f"{'rows':36}" + "".join(f"{rows:>20,}" for rows in args.rows))
     for label in results[0]:

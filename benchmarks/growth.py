@@ -38,7 +38,7 @@ def measure(user: User, *commands: list[str]) -> tuple[float, float]:
             with suppress(psutil.NoSuchProcess):
                 peak = max(peak, sum(p.memory_info().rss for p in [process, *process.children(recursive=True)]))
             with suppress(psutil.TimeoutExpired):
-                process.wait(0.25)
+                process.wait(0.25 if time.perf_counter() > started + 2 else 0.02)
         if process.returncode:
             sys.exit(f"Failed: {' '.join(process.args)}")
     return time.perf_counter() - started, peak / 2**20
@@ -130,14 +130,19 @@ def sites(new_user: NewUser) -> None:
 
 def workers(new_user: NewUser) -> None:
     """Bound by latency: 0.2 s a page, and eight requests at a time for each crawl."""
+    for size in (80, 320):
+        _compare_workers(new_user, size)
+
+
+def _compare_workers(new_user: NewUser, size: int) -> None:
     seconds = []
     for number in (1, 2):
         user = new_user()
         with ExitStack() as stack:
-            served, books = _shelves(stack, [80] * 16, [0.2] * 16)
+            served, books = _shelves(stack, [size] * 16, [0.2] * 16)
             settings = {"CONCURRENT_REQUESTS": 8}
             command = user.crawl_command(*served, seeds=user.seeds(FIELDS, books[:3]), settings=settings)
-            seconds.append(report(f"{number} at once", user, *[command] * number))
+            seconds.append(report(f"{16 * size:,} pages, {number} at once", user, *[command] * number))
         expect_rows(user, len(books))
         print(f"  requests: {sum(len(site.paths) for site in served)}")
     print(f"speed-up: {seconds[0] / seconds[1]:.2f}")
@@ -171,7 +176,7 @@ def kills(new_user: NewUser) -> None:
     print(f"{killed} kills: same pages and table")
 
 
-def _users(stack: ExitStack, *, postgres: bool) -> Iterator[User]:
+def users(stack: ExitStack, *, postgres: bool) -> Iterator[User]:
     folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
     server = stack.enter_context(closing(Postgres())) if postgres else None
     for n in count():
@@ -186,7 +191,7 @@ def main() -> None:
     args = parser.parse_args()
     for name in args.trials:
         with ExitStack() as stack:
-            trials[name](_users(stack, postgres=args.postgres).__next__)
+            trials[name](users(stack, postgres=args.postgres).__next__)
 
 
 if __name__ == "__main__":

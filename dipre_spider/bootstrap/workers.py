@@ -100,7 +100,7 @@ class Workers:
         self._idle = deque(_Worker() for _ in range(count))
         self._all = set(self._idle)
         self._threads = ThreadPoolExecutor(max(count, 1), thread_name_prefix="worker")
-        self._closed = False
+        self.closed = False
 
     def __enter__(self) -> "Workers":
         return self
@@ -109,7 +109,7 @@ class Workers:
         self.close()
 
     def submit(self, task: Callable[[In], Out], items: Sequence[In]) -> Future[list[Out | Failure]]:
-        if self._closed:
+        if self.closed:
             raise InterruptedWorkError
         return self._threads.submit(self._run, task, items)
 
@@ -127,7 +127,7 @@ class Workers:
             yield waiting.popleft().result()
 
     def _run(self, task: Callable[[In], Out], items: Sequence[In], tries: int = 3) -> list[Out | Failure]:
-        if self._closed:
+        if self.closed:
             raise InterruptedWorkError
         worker = self._idle.popleft()
         try:
@@ -135,7 +135,7 @@ class Workers:
         except (EOFError, OSError, pickle.UnpicklingError):
             worker.discard()
             overran = worker.process.returncode == -getattr(signal, "SIGALRM", 0)
-            if self._closed:
+            if self.closed:
                 raise InterruptedWorkError from None
             self._all.discard(worker)
             self._all.add(worker := _Worker())
@@ -147,7 +147,7 @@ class Workers:
         return [result for item in items for result in self._run(task, [item], tries - (len(items) == 1))]
 
     def close(self) -> None:
-        self._closed = True
+        self.closed = True
         for worker in list(self._all):
             worker.stop()
         self._threads.shutdown()

@@ -67,6 +67,7 @@ class Frontier(Chores):
 
     async def run(self) -> str:
         """Crawl until nothing is queued or a limit is reached, and return which."""
+        began = time.monotonic()
         while True:
             self._attention.clear()
             self.reason = self.reason or self.tally.limit_reached()
@@ -85,8 +86,10 @@ class Frontier(Chores):
             if self.reason and (not self._under_way or "timeout" in self.reason):
                 return self.reason
             self._hold(claims)
+            # Runs that start together, or lack work, share out the sites sooner if they ask more often.
+            in_stride = self.sites and time.monotonic() > began + 2
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._attention.wait(), 1.0 if self.sites else 0.2)
+                await asyncio.wait_for(self._attention.wait(), 1.0 if in_stride else 0.2)
 
     @property
     def is_streaming(self) -> bool:

@@ -191,6 +191,13 @@ class Session:
         with self._settling:
             self.changes.update(settle(self.database, self.relation.name, self.opening.run_id, self.workers))
 
+    def _learn_in_turn(self) -> None:
+        while not self.database.write(runs.take_turn_to_learn, self.relation.id, self.opening.run_id):
+            if self.workers.closed:
+                raise InterruptedWorkError
+            time.sleep(0.1)
+        self._learn()
+
     async def close(self, reason: str) -> None:
         """Commit what is left, then learn from it."""
         self.closing, self.frontier.reason = True, self.frontier.reason or reason
@@ -213,7 +220,7 @@ class Session:
         runs.release(connection, self.opening.run_id)
 
     async def _settle(self, patience: float | None) -> None:
-        learning = asyncio.ensure_future(asyncio.to_thread(self._learn))
+        learning = asyncio.ensure_future(asyncio.to_thread(self._learn_in_turn))
         deadline = time.monotonic() + (patience or float("inf"))
         with _noting_ctrl_c() as interrupted:
             while (await asyncio.wait([learning], timeout=1))[1]:

@@ -1,26 +1,21 @@
 """Writing many rows at once.
 
 psycopg2 would spell out each row as SQL, and the server plan each. So PostgreSQL gets a batch as one
-JSON array, and unpacks it in one statement.
+JSON array, and unpacks it in one statement. Binary values travel beside it, end to end.
 """
 
 import json
-from base64 import b64encode
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from importlib import import_module
 from itertools import islice
 from typing import Any, TypeVar
 
-from sqlalchemy import Connection, LargeBinary, Table, Text, bindparam, column, func, select, update
+from sqlalchemy import ARRAY, Connection, Integer, LargeBinary, Table, Text, bindparam, column, func, select, update
 
 T = TypeVar("T")
 Rows = Iterable[Mapping[str, Any]]  # all with the same columns
 OnConflict = Callable[[Any], Any]  # adds to an INSERT its ON CONFLICT clause, which both databases spell alike
-
-_pack = json.JSONEncoder(
-    ensure_ascii=False, check_circular=False, separators=(",", ":"), default=lambda data: b64encode(data).decode()
-).encode
 
 
 def batched(items: Iterable[T], size: int = 2000) -> Iterator[list[T]]:
@@ -51,16 +46,27 @@ def _do_nothing(statement: Any) -> Any:
 
 
 def _run(connection: Connection, statement: Any, batch: list[Mapping[str, Any]]) -> None:
-    connection.execute(statement, batch if connection.dialect.name == "sqlite" else {"batch": _pack(batch)})
+    if connection.dialect.name == "sqlite":
+        connection.execute(statement, batch)
+        return
+    binary = bytearray()
+
+    def place(value: bytes) -> tuple[int, int]:
+        binary.extend(value)
+        return len(binary) - len(value) + 1, len(value)
+
+    rows = json.dumps(batch, ensure_ascii=False, check_circular=False, separators=(",", ":"), default=place)
+    connection.execute(statement, {"batch": rows, "binary": binary})
 
 
 def _unpacked(table: Table, names: tuple[str, ...]) -> dict[str, Any]:
     types = {name: table.c["id" if name == "target" else name].type for name in names}
     binary = {name for name in names if isinstance(types[name], LargeBinary)}
-    columns = (column(name, Text() if name in binary else types[name]) for name in names)
+    columns = (column(name, ARRAY(Integer) if name in binary else types[name]) for name in names)
     records = func.json_to_recordset(bindparam("batch", type_=Text)).table_valued(*columns)
-    new = records.render_derived(with_types=True).c
-    return {name: func.decode(new[name], "base64") if name in binary else new[name] for name in names}
+    new = dict(records.render_derived(with_types=True).c.items())
+    data = bindparam("binary", type_=LargeBinary)
+    return new | {name: func.substring(data, new[name][1], new[name][2]) for name in binary}
 
 
 @cache

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, exists, func, insert, select, update
 
+from dipre_spider.store import relations
 from dipre_spider.store.database import AnyRow
 from dipre_spider.store.queue import QUEUED
 from dipre_spider.store.tables import pages, runs, sites
@@ -66,6 +67,16 @@ def beat(connection: Connection, run_id: int, stats: Mapping[str, Any]) -> float
     now = _now(connection)
     connection.execute(update(runs).where(runs.c.id == run_id).values(heartbeat_at=now, stats=stats))
     return now
+
+
+def take_turn_to_learn(connection: Connection, relation_id: int, run_id: int) -> bool:
+    """Crawls that end together would all learn the same. One goes first, and the others find the table settled."""
+    relations.lock(connection, relation_id)
+    others = set(live_crawls(connection, relation_id)) - {run_id}
+    if others and connection.scalar(select(exists().where(runs.c.id.in_(others), runs.c.learning))):
+        return False
+    connection.execute(update(runs).where(runs.c.id == run_id).values(learning=True))
+    return True
 
 
 class Claims(NamedTuple):

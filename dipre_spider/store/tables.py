@@ -71,6 +71,7 @@ runs = _table(
     _needed("pid", Integer),
     _needed("started_at", Double),
     _needed("heartbeat_at", Double),
+    _needed("learning", Boolean, False),  # it has crawled, and now settles the table
     _optional("ended_at", Double),
     _optional("reason", Text),
     _needed("stats", JSON, {}),
