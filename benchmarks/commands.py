@@ -3,7 +3,7 @@
     python -m benchmarks.commands [--postgres] [--rows N ...]
 
 Each store is crawled from a generated site of 100 rows a page. Times are of whole processes, one run each, and
-memory is that of a command and its workers together, sampled four times a second: a shorter command's is too low.
+memory is that of a command and its workers together.
 `move` is measured with --postgres only.
 """
 

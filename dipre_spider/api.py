@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from dipre_spider.bootstrap.rounds import Teaching
+from dipre_spider.bootstrap.teaching import Teaching
 from dipre_spider.bootstrap.unstored import LearnFrom
 from dipre_spider.errors import DipreError
 from dipre_spider.extraction.confidence import THRESHOLD, row_confidences

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from dipre_spider.bootstrap.archive import Archive
-from dipre_spider.bootstrap.rounds import Site, Teaching
+from dipre_spider.bootstrap.sites import Site
 from dipre_spider.bootstrap.tasks import Look
+from dipre_spider.bootstrap.teaching import Teaching
 from dipre_spider.extraction.folding import row_key
 
 _PAGES_SEARCHED = 2000

@@ -1,112 +1,26 @@
 """DIPRE's loop: find known tuples, learn patterns, read new tuples, and again until nothing is new."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from heapq import nsmallest
 
+from dipre_spider.bootstrap.admission import admit, covers
 from dipre_spider.bootstrap.archive import Archive, Ref
-from dipre_spider.bootstrap.lessons import Sightings, with_neighbours
+from dipre_spider.bootstrap.lessons import with_neighbours
+from dipre_spider.bootstrap.sites import Learned, Site
 from dipre_spider.bootstrap.tasks import Learn, Look, Read
-from dipre_spider.extraction.confidence import HIGHEST, THRESHOLD, Agreement, Known, row_trusts, scaled
+from dipre_spider.bootstrap.teaching import Teaching
+from dipre_spider.extraction.confidence import HIGHEST, THRESHOLD, Known
 from dipre_spider.extraction.documents import digest
 from dipre_spider.extraction.folding import row_key, split_key
-from dipre_spider.extraction.meanings import FieldType
 from dipre_spider.extraction.patterns import Pattern, Values
 from dipre_spider.extraction.probe import FAR
 from dipre_spider.extraction.reading import Row
-from dipre_spider.extraction.schema import Schema
 from dipre_spider.extraction.scope import binding_clues, gaps_are_rare
 from dipre_spider.extraction.shapes import is_cut_short
 
 MAX_TEACHERS = 100_000  # new tuples looked for in one round
 _WELL_TAUGHT = 5
-
-
-@dataclass(frozen=True)
-class Teaching:
-    """All that the user has said: the rows to start from, and verdicts on rows and patterns."""
-
-    schema: Schema
-    seeds: Sequence[Values]
-    rejected: Collection[str] = ()
-    verdicts: Mapping[str, bool] = field(default_factory=dict)  # by a pattern's fingerprint
-    accepted: Sequence[tuple[Values, str]] = ()  # among the seeds, those that are rows even if no page shows them
-
-    @property
-    def keyed_seeds(self) -> dict[str, Values]:
-        keyed = {row_key(seed): seed for seed in sorted(self.seeds, reverse=True)}
-        return {key: keyed[key] for key in sorted(keyed) if key not in self.rejected}
-
-    @property
-    def first_look(self) -> Look:
-        return Look(tuple(self.keyed_seeds.values()), self.schema.literal)
-
-
-@dataclass
-class Learned:
-    """A pattern, what taught it, and all it read. `sample` holds the pages it was learned from."""
-
-    pattern: Pattern
-    round: int
-    agreement: Agreement
-    teachers: list[str]
-    sample: list[Ref]
-    pages: dict[Ref, list[Row]]
-    regexes: Sequence[tuple[int, FieldType]]
-    primary: bool = True
-    aside: Collection[tuple[int, int]] = ()  # by page and group, the lists that show something beside the relation
-
-    @cached_property
-    def _trusts(self) -> dict[Ref, list[float]]:
-        return {ref: row_trusts(self.pattern, rows) for ref, rows in self.pages.items()}
-
-    def accepts(self, ref: Ref) -> bool:
-        return any(confidence >= THRESHOLD for _, confidence in self.rows(ref))
-
-    def rows(self, ref: Ref) -> Iterator[tuple[Row, float]]:
-        rated = zip(self.pages.get(ref, ()), scaled(self.pattern, self._trusts.get(ref, ())), strict=True)
-        if self.primary and not self.regexes:
-            return rated
-        return ((row, confidence / 2 if self._is_doubtful(ref, row) else confidence) for row, confidence in rated)
-
-    def _is_doubtful(self, ref: Ref, row: Row) -> bool:
-        # A side list's shortened titles are no new rows.
-        restated = not self.primary and (row.key in self.agreement.variants or any(map(is_cut_short, row.values)))
-        admitted = all(regex.admits(row.values[f]) for f, regex in self.regexes)
-        return restated or not admitted or (ref.id, row.group) in self.aside
-
-
-@dataclass
-class Site:
-    name: str
-    refs: Sequence[Ref]
-    sightings: Sightings = field(default_factory=Sightings)
-    learned: list[Learned] = field(default_factory=list)
-    tried: set[str] = field(default_factory=set)  # tuples that have been examples here
-    read: set[int] = field(default_factory=set)  # pages that gave a complete, accepted row
-    touched: set[int] = field(default_factory=set)  # pages that gave any accepted row
-    rows: dict[str, Values] = field(default_factory=dict)  # the accepted ones
-
-    @property
-    def accepted(self) -> list[Learned]:
-        return [learned for learned in self.learned if learned.pattern.confidence >= THRESHOLD]
-
-    def echoes(self, key: str, ref: Ref) -> bool:
-        """Whether the site's own row could only teach it a poorer pattern for what it reads already."""
-        values = self.rows.get(key)
-        return values is not None and (ref.id in self.touched or not self.accepted[0].pattern.is_complete(values))
-
-    def take(self, learned: Learned, rejected: Collection[str]) -> None:
-        self.learned.append(learned)
-        for ref in learned.pages:
-            for row, confidence in learned.rows(ref):
-                if confidence >= THRESHOLD and row.key not in rejected:
-                    self.touched.add(ref.id)
-                    if learned.pattern.is_complete(row.values):
-                        self.read.add(ref.id)
-                    values = learned.pattern.standardised(row.values)
-                    self.rows.setdefault(row.key if values is row.values else row_key(values), values)
 
 
 @dataclass
@@ -217,19 +131,19 @@ class _Rounds:
             read = list(self.archive.read(Read(tuple(patterns)), site.refs))
             found = [{ref: rows[n] for ref, rows in read if rows[n]} for n in range(len(patterns))]
             results = [self._verify(attempt, *pair, known) for pair in zip(patterns, found, strict=True)]
-            results = [learned for learned in results if not any(_covers(other, learned) for other in results)]
+            results = [learned for learned in results if not any(covers(other, learned) for other in results)]
             # The site's first layout is its surest, not the one with most examples: that may be a side list.
             first, *later = sorted(
-                results, key=lambda learned: (-round(learned.pattern.confidence, 1), _is_list(learned))
+                results, key=lambda learned: (-round(learned.pattern.confidence, 1), learned.is_list)
             )
             if attempt.afresh:
                 if not self._improves(first, site.accepted[0], known):
                     continue
                 site.learned, site.read, site.touched, site.rows = [], set(), set(), {}
-            self._admit(site, first)
+            admit(site, first, self.teaching)
             for learned in later:
                 wider = Known(site.rows | self.known, self.schema)
-                self._admit(site, self._verify(attempt, learned.pattern, learned.pages, wider))
+                admit(site, self._verify(attempt, learned.pattern, learned.pages, wider), self.teaching)
 
     def _improves(self, new: Learned, old: Learned, known: Known) -> bool:
         """Whether a pattern learned afresh has more fields than the old one, or gives back more known tuples."""
@@ -261,62 +175,8 @@ class _Rounds:
         learned.teachers = [key for key in attempt.examples if key in agreement.agreed]
         return learned
 
-    def _admit(self, site: Site, learned: Learned) -> None:
-        agreed = learned.agreement.agreed
-        new_seeds = (agreed & self.seeds.keys()).difference(*(other.agreement.agreed for other in site.accepted))
-        learned.primary = bool(new_seeds) or not any(ref.current and ref.id in site.read for ref in site.refs)
-        if not new_seeds and learned.pattern.fingerprint not in self.teaching.verdicts and _may_be_chance(learned):
-            learned.pattern = replace(learned.pattern, confidence=min(learned.pattern.confidence, 0.5))
-        if not learned.primary and _is_list(learned) and learned.pattern.fingerprint not in self.teaching.verdicts:
-            learned.aside = _lists_aside(site, learned)
-        if len(agreed) >= 2:
-            site.take(learned, self.teaching.rejected)
-
 
 def _distinct_values(key: str) -> int:
     """A row whose fields repeat each other, as (piano, piano, piano) does, seems to stand wherever one word does."""
     values = set(split_key(key))
     return sum(not any(value in other for other in values if other != value) for value in values)
-
-
-def _covers(fuller: Learned, lesser: Learned) -> bool:
-    """Whether a trusted pattern reads all that another does, and more fields besides."""
-    fields = lesser.pattern.shown
-    if fuller.pattern.confidence < THRESHOLD or not set(fields) < set(fuller.pattern.shown):
-        return False
-
-    def parts(rows: Sequence[Row]) -> set[Values]:
-        return {tuple(row.values[f] for f in fields) for row in rows}
-
-    return all(parts(rows) <= parts(fuller.pages.get(ref, [])) for ref, rows in lesser.pages.items())
-
-
-def _lists_aside(site: Site, later: Learned) -> set[tuple[int, int]]:
-    """Where a site's later list pattern likely reads something else.
-
-    On a record's own page it reads related items. And if nothing names its fields, a list without a known row
-    merely looks the same.
-    """
-    own = {ref.id for other in site.accepted if not _is_list(other) for ref in other.pages if ref.id in site.read}
-    lists = [((ref.id, row.group), row.key) for ref, rows in later.pages.items() for row in rows]
-    known = {place for place, key in lists if key in later.agreement.rows}
-    named = later.pattern.named or later.pattern.labelled
-    return {place for place, _ in lists if place[0] in own or not (named or place in known)}
-
-
-def _is_list(learned: Learned) -> bool:
-    return learned.pattern.anchor is not None
-
-
-def _may_be_chance(learned: Learned) -> bool:
-    """A pattern that shows no seed first needs more to speak for it, and a site's later layout more still."""
-    agreed, shown = learned.agreement.agreed, learned.pattern.shown
-    columns = list(zip(*map(split_key, agreed), strict=False))
-    if not agreed or any(len(set(columns[f]) - {""}) == 1 for f in shown):  # "integer" stands beside many a word
-        return True
-    if len(shown) == 1:  # lone values turn up in all kinds of lists
-        return len(agreed) < max(3, len({row.key for rows in learned.pages.values() for row in rows}) // 10)
-    vague = not (_is_list(learned) or learned.pattern.named or learned.pattern.labelled)  # as a "next page" link is
-    return not learned.primary and (
-        vague or len(agreed) < 3 or len(learned.agreement.contradicted) > 0.15 * len(agreed)
-    )

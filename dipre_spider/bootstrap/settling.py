@@ -10,10 +10,12 @@ from typing import Any
 from dipre_spider import __version__
 from dipre_spider.bootstrap.archive import Archive, Ref
 from dipre_spider.bootstrap.report import seed_report
-from dipre_spider.bootstrap.rounds import Learned, Site, Teaching, run_rounds
+from dipre_spider.bootstrap.rounds import run_rounds
+from dipre_spider.bootstrap.sites import Learned, Site
 from dipre_spider.bootstrap.standing import Standing, Version, standing
 from dipre_spider.bootstrap.table import Table, independent_sources, pattern_id
 from dipre_spider.bootstrap.tasks import quote
+from dipre_spider.bootstrap.teaching import Teaching
 from dipre_spider.bootstrap.workers import Failure, Workers
 from dipre_spider.extraction.confidence import THRESHOLD
 from dipre_spider.extraction.documents import Document, digest

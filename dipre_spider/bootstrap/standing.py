@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from dipre_spider.bootstrap.archive import Ref
-from dipre_spider.bootstrap.rounds import Site
+from dipre_spider.bootstrap.sites import Site
 from dipre_spider.extraction.clues import wording
 from dipre_spider.task import DAY
 

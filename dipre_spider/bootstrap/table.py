@@ -7,8 +7,9 @@ from itertools import combinations
 from typing import Any
 
 from dipre_spider.bootstrap.merging import Reading, merge, support
-from dipre_spider.bootstrap.rounds import Site, Teaching
+from dipre_spider.bootstrap.sites import Site
 from dipre_spider.bootstrap.standing import Standing, Version
+from dipre_spider.bootstrap.teaching import Teaching
 from dipre_spider.extraction.confidence import THRESHOLD
 from dipre_spider.extraction.documents import digest
 from dipre_spider.extraction.folding import fold_value, row_key, split_key

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from dipre_spider.bootstrap.archive import Archive, MemoryShelf
-from dipre_spider.bootstrap.rounds import Teaching, run_rounds
+from dipre_spider.bootstrap.rounds import run_rounds
+from dipre_spider.bootstrap.teaching import Teaching
 from dipre_spider.bootstrap.workers import Workers
 from dipre_spider.extraction.confidence import THRESHOLD
 from dipre_spider.extraction.documents import Document, unpack

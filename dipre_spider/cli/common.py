@@ -28,7 +28,7 @@ def setting(args: Namespace, name: str) -> str:
 def open_store(args: Namespace) -> Database:
     if workers := pairs(args.settings).get("DIPRE_WORKERS"):
         os.environ["DIPRE_WORKERS"] = workers  # where `worker_count` looks, for commands and the Python API alike
-    return Database(setting(args, "DIPRE_DATABASE_URL"), setting(args, "DIPRE_DATA_DIR"))
+    return Database(*(setting(args, f"DIPRE_{name}") for name in ("DATABASE_URL", "DATA_DIR", "DATABASE_PATIENCE")))
 
 
 @contextmanager

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from dipre_spider.bootstrap.rounds import Teaching
 from dipre_spider.bootstrap.tasks import Look
+from dipre_spider.bootstrap.teaching import Teaching
 from dipre_spider.bootstrap.unstored import LearnFrom
 from dipre_spider.bootstrap.workers import Failure, InterruptedWorkError, Workers
 from dipre_spider.crawl.intake import Intake

@@ -63,9 +63,9 @@ class _Search:
     def layouts(self) -> Iterator[Layout]:
         leads = [(lead, alignment) for lead in self._lead_fields() for alignment in self._alignments(lead)]
         leads.sort(key=lambda item: (-len(item[1].hits), item[1].doubt + item[1].cuts[0][1]))
-        # Trying the likelier kind of layout first often spares the other.
         fullest = [option for _, option in leads if len(option.hits) == len(leads[0][1].hits)]
         headed = any(option.is_main_heading or _share_titled(option) == 1 for option in fullest)
+        # Trying the likelier kind of layout first often spares the other.
         listed = not headed and all(map(_repeats, fullest[:1]))
         pages = [] if listed else list(self._page_layouts(leads))
         yield from pages
@@ -78,8 +78,6 @@ class _Search:
             for layout in sorted(lists, key=lambda layout: layout.merit, reverse=True)[:3]:
                 if refitted := self.bench.with_columns(layout):
                     yield self.bench.widened(self.bench.with_best_anchor(refitted))
-                if settled and layout is lists[-1]:
-                    break
         if listed and not settled and (self.lesson.support == 2 or not all(_repeats(o) for _, o in leads[:3])):
             yield from self._page_layouts(leads)
 
@@ -203,7 +201,9 @@ class _Search:
         most = len(leads[0][1].hits)
         whole = len(layout.found) >= most and layout.standing[1:] == (len(self.bench.fields), True)
         values = {slot.anchor.value for slot in self.bench.records(layout) if slot.anchor}
-        good = (in_front or layout.doubt < 0.04) and layout.flaws < 0.02
+        # Behind another field, an anchor may be missing from some records. Only boxes would show that.
+        boxed = all(slot.is_boxed([c.column for c in layout.choices.values()]) for slot in self.bench.records(layout))
+        good = (in_front or (boxed and layout.doubt < 0.04)) and layout.flaws < 0.02
         return natural and whole and good and 0.44 * len(values) > len(self.bench.list_pages)
 
 

@@ -34,7 +34,7 @@ def begin(connection: Connection, relation_id: int, kind: str) -> int:
 
 def end(connection: Connection, run_id: int, reason: str, stats: Mapping[str, Any] | None = None) -> None:
     release(connection, run_id)
-    values = {"ended_at": _now(connection), "reason": reason} | ({"stats": stats} if stats else {})
+    values = {"ended_at": _now(connection), "reason": reason, "learning": False} | ({"stats": stats} if stats else {})
     connection.execute(update(runs).where(runs.c.id == run_id).values(**values))
 
 

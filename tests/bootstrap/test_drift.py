@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from dipre_spider.bootstrap.rounds import Teaching
+from dipre_spider.bootstrap.teaching import Teaching
 from dipre_spider.bootstrap.unstored import LearnFrom
 from dipre_spider.extraction.documents import Document, pack
 from dipre_spider.extraction.schema import Schema

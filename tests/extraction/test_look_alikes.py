@@ -3,7 +3,7 @@
 import pytest
 
 from dipre_spider.api import learn
-from dipre_spider.bootstrap.rounds import Teaching
+from dipre_spider.bootstrap.teaching import Teaching
 from dipre_spider.bootstrap.unstored import LearnFrom
 from dipre_spider.extraction.documents import Document, pack
 from dipre_spider.extraction.schema import Schema

@@ -1,0 +1,62 @@
+"""How far a site trusts a new pattern. Drift starts with a later layout that fits by chance."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from dipre_spider.bootstrap.sites import Learned, Site
+from dipre_spider.bootstrap.teaching import Teaching
+from dipre_spider.extraction.confidence import THRESHOLD
+from dipre_spider.extraction.folding import split_key
+from dipre_spider.extraction.patterns import Values
+from dipre_spider.extraction.reading import Row
+
+
+def admit(site: Site, learned: Learned, teaching: Teaching) -> None:
+    agreed = learned.agreement.agreed
+    new_seeds = (agreed & teaching.keyed_seeds.keys()).difference(*(other.agreement.agreed for other in site.accepted))
+    learned.primary = bool(new_seeds) or not any(ref.current and ref.id in site.read for ref in site.refs)
+    if not new_seeds and learned.pattern.fingerprint not in teaching.verdicts and _may_be_chance(learned):
+        learned.pattern = replace(learned.pattern, confidence=min(learned.pattern.confidence, 0.5))
+    if not learned.primary and learned.is_list and learned.pattern.fingerprint not in teaching.verdicts:
+        learned.aside = _lists_aside(site, learned)
+    if len(agreed) >= 2:
+        site.take(learned, teaching.rejected)
+
+
+def covers(fuller: Learned, lesser: Learned) -> bool:
+    """Whether a trusted pattern reads all that another does, and more fields besides."""
+    fields = lesser.pattern.shown
+    if fuller.pattern.confidence < THRESHOLD or not set(fields) < set(fuller.pattern.shown):
+        return False
+
+    def parts(rows: Sequence[Row]) -> set[Values]:
+        return {tuple(row.values[f] for f in fields) for row in rows}
+
+    return all(parts(rows) <= parts(fuller.pages.get(ref, [])) for ref, rows in lesser.pages.items())
+
+
+def _lists_aside(site: Site, later: Learned) -> set[tuple[int, int]]:
+    """Where a site's later list pattern likely reads something else.
+
+    On a record's own page it reads related items. And if nothing names its fields, a list without a known row
+    merely looks the same.
+    """
+    own = {ref.id for other in site.accepted if not other.is_list for ref in other.pages if ref.id in site.read}
+    lists = [((ref.id, row.group), row.key) for ref, rows in later.pages.items() for row in rows]
+    known = {place for place, key in lists if key in later.agreement.rows}
+    named = later.pattern.named or later.pattern.labelled
+    return {place for place, _ in lists if place[0] in own or not (named or place in known)}
+
+
+def _may_be_chance(learned: Learned) -> bool:
+    """A pattern that shows no seed first needs more to speak for it, and a site's later layout more still."""
+    agreed, shown = learned.agreement.agreed, learned.pattern.shown
+    columns = list(zip(*map(split_key, agreed), strict=False))
+    if not agreed or any(len(set(columns[f]) - {""}) == 1 for f in shown):  # "integer" stands beside many a word
+        return True
+    if len(shown) == 1:  # lone values turn up in all kinds of lists
+        return len(agreed) < max(3, len({row.key for rows in learned.pages.values() for row in rows}) // 10)
+    vague = not (learned.is_list or learned.pattern.named or learned.pattern.labelled)  # as a "next page" link is
+    return not learned.primary and (
+        vague or len(agreed) < 3 or len(learned.agreement.contradicted) > 0.15 * len(agreed)
+    )
