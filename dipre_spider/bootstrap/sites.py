@@ -46,8 +46,9 @@ class Learned:
         return ((row, confidence / 2 if self._is_doubtful(ref, row) else confidence) for row, confidence in rated)
 
     def _is_doubtful(self, ref: Ref, row: Row) -> bool:
-        # A side list's shortened titles are no new rows.
-        restated = not self.primary and (row.key in self.agreement.variants or any(map(is_cut_short, row.values)))
+        # A side list's shortened titles and half rows are no new rows.
+        lesser = not self.pattern.is_complete(row.values) or any(map(is_cut_short, row.values))
+        restated = not self.primary and (lesser or row.key in self.agreement.variants)
         admitted = all(regex.admits(row.values[f]) for f, regex in self.regexes)
         return restated or not admitted or (ref.id, row.group) in self.aside
 

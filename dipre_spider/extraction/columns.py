@@ -8,6 +8,7 @@ from functools import lru_cache
 from dipre_spider.extraction import folding
 from dipre_spider.extraction.clues import path_of
 from dipre_spider.extraction.hits import Hit, Slot, matches
+from dipre_spider.extraction.mentions import mentions, mentions_near
 from dipre_spider.extraction.patterns import Column, Reader
 from dipre_spider.extraction.proposals import Proposal
 from dipre_spider.extraction.shapes import ALIKE, Shape, is_cut_short
@@ -115,6 +116,9 @@ def _verified(
                     break
     passed = [(proposal, later) for support, proposal, later in kept if support >= best]
     passed = [item for item in passed if not item[0].guessed] or passed
+    if best < len(known) and shape.numeric and not borrowed:  # where a figure has moved, no other takes its place
+        elsewhere = [(slot, value) for slots, value in known.values() for slot in slots[:1] if _shows(slot, value)]
+        passed = [item for item in passed if not _misreads(item[0].reader, elsewhere, shape)] or passed
     # A wider reach than the examples need would only fill gaps from the neighbours.
     least = min((proposal.reader.reach for proposal, _ in passed if proposal.reader.side != "above"), default=0)
     sources = {
@@ -126,6 +130,17 @@ def _verified(
         if p.reader.reach == sources[p.source, p.reader.side]
         and (p.reader.reach <= least + 3 or p.reader.side == "above")
     ]
+
+
+def _shows(slot: Slot, value: str) -> bool:
+    if slot.anchor is None:
+        return bool(mentions(slot.page, value))
+    return any(slot.surrounds(hit) for hit in mentions_near(slot.anchor, value))
+
+
+def _misreads(reader: Reader, examples: Sequence[tuple[Slot, str]], shape: Shape) -> bool:
+    readings = ((slot.read(reader, matches(slot.page, reader), shape), value) for slot, value in examples)
+    return any(hits and not gives(hits, value, borrowed=False) for hits, value in readings)
 
 
 def _try(proposal: Proposal, later: bool, slots: Sequence[Slot], shape: Shape) -> Trial:
@@ -171,7 +186,7 @@ def choose_column(
     _discount_cutting(trials, shape)
     _reward_agreement(trials)
     trials.sort(key=lambda trial: -trial.score)
-    first = _surest(trials)
+    first = _surest(trials, shape)
     trials.remove(first)
     readers = [first.reader, *_fallbacks(first, trials)]
     learned = Shape.of([*(value for _, value in known.values()), *(v for v in first.values if worth(v, shape) > 0.92)])
@@ -180,17 +195,17 @@ def choose_column(
     return Choice(Column(tuple(readers), learned), proposal.doubt, proposal.labelled, named, proposal.guessed)
 
 
-def _surest(trials: Sequence[Trial]) -> Trial:
+def _surest(trials: Sequence[Trial], shape: Shape) -> Trial:
     """A reader that counts fills the gaps of one that knows its field, but with other fields' values."""
     best = trials[0]
     filled = sum(map(bool, best.values))
     for trial in () if best.sure else trials:
-        gaps = filled - sum(map(bool, trial.values))
-        if trial.sure and 0 < gaps <= 0.75 * filled and (trial.explained or not best.plain):
+        if trial.sure and 0 < filled - sum(map(bool, trial.values)) <= 0.75 * filled:
             fills = [(n, value) for n, value in enumerate(best.values) if value and not trial.values[n]]
-            headings = (other for other in trials if other.reader.tag == "h1")
-            # The page's own heading can vouch for them.
-            return best if any(other.values[n] == value for other in headings for n, value in fills) else trial
+            odd = shape.numeric and all(shape.likeness(value) < 0.75 for _, value in fills)
+            if trial.explained or odd or not best.plain:
+                headings = (other for other in trials if other.reader.tag == "h1")  # these can vouch for a value
+                return best if any(other.values[n] == value for other in headings for n, value in fills) else trial
     return best
 
 

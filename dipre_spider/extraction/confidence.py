@@ -179,7 +179,8 @@ def row_trusts(pattern: Pattern, rows: Sequence[Row]) -> list[float]:
             trust = 0.85 if 2 * filled > len(pattern.shown) or (half and not lacks) else 0.3
         else:  # a record that lacks a field needs complete ones around it
             ranks = wholes[row.group]
-            among = 2 * len(ranks) >= sizes[row.group] and (row.boxed or filled > 1 or ranks[0] < row.rank < ranks[-1])
+            vouched = filled > 1 or (row.boxed and len(pattern.shown) < 3)
+            among = 2 * len(ranks) >= sizes[row.group] and (vouched or ranks[0] < row.rank < ranks[-1])
             trust = 0.85 if among or (2 * filled > len(pattern.shown) and not lacks) else 0.3
         trusts.append(0.9 if trust == 1.0 and any(map(is_cut_short, row.values)) else trust)
     return trusts

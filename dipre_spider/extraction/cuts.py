@@ -185,12 +185,12 @@ def propose_cuts(examples: Sequence[tuple[str, Span]], *, borrowed: bool) -> lis
     for cut, doubt in _candidates(examples):
         if cut not in scored:
             right = _count_given(cut, excerpts, best - slack)
-            if right >= 2 and excerpts != examples:
+            if right and excerpts != examples:
                 right = _count_given(cut, examples, best - slack)
             scored[cut], best = (right, doubt), max(best, right)
         if len(scored) == 1 and best == len(examples):  # only punctuation stands around the values
             break
-    kept = [(cut, doubt) for cut, (right, doubt) in scored.items() if right >= max(2, best - slack)]
+    kept = [(cut, doubt) for cut, (right, doubt) in scored.items() if right >= max(1, best - slack)]
     return sorted(kept, key=lambda item: item[1])
 
 
@@ -205,7 +205,7 @@ def _count_given(cut: Cut, examples: Sequence[tuple[str, Span]], least: int) -> 
     right = len(examples)
     for text, span in examples:
         right -= span not in cut.spans(text)
-        if right < max(least, 2):
+        if right < max(least, min(2, len(examples))):
             return 0
     return right
 

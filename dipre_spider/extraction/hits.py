@@ -136,6 +136,12 @@ class Slot:
         reach = max(c.readers[0].reach for c in columns if c.readers and c.readers[0].side != "above")
         return self.anchor is None or not self._shares(self.container(reach))
 
+    def surrounds(self, hit: Hit) -> bool:
+        """Whether the hit lies in an element that holds this record and no other."""
+        assert self.anchor is not None
+        extents = (self.page.extent(node) for node in ancestors(self.anchor.piece.element))
+        return not self._shares(next((extent for extent in extents if hit.spot[0] in extent), range(1 << 61)))
+
     def _shares(self, extent: range) -> bool:
         return self._before[0] in extent or self._after[0] in extent
 

@@ -116,8 +116,8 @@ class Workbench:
 
     def with_columns(self, layout: Layout, limit: int = MAX_RECORDS) -> Layout | None:
         """The best readers for the other fields, or None if a needed field has none."""
-        own = {e: self._own_slots(layout, e, hit.piece.page) for e, hit in layout.alignment.hits.items()}
-        sample = self._sample(layout, limit)
+        own = {e: self.own_slots(layout, e, hit.piece.page) for e, hit in layout.alignment.hits.items()}
+        sample = self.sample(layout, limit)
         choices = {f: choice for f, choice in layout.choices.items() if f == layout.anchor}
         for f in (f for f in self.fields if f != layout.anchor):
             known = {e: (found, self.examples[e][f]) for e, found in own.items() if self.examples[e][f]}
@@ -176,11 +176,11 @@ class Workbench:
             del far[MAX_RECORDS:]
         return self._records[key]
 
-    def _sample(self, layout: Layout, limit: int) -> list[Slot]:
+    def sample(self, layout: Layout, limit: int = MAX_RECORDS) -> list[Slot]:
         every = self.records(layout)
         return every if len(every) <= limit else [every[n * len(every) // limit] for n in range(limit)]
 
-    def _own_slots(self, layout: Layout, example: int, page: Page) -> list[Slot]:
+    def own_slots(self, layout: Layout, example: int, page: Page) -> list[Slot]:
         """The records on the page that start with the example's anchor value."""
         reader = _anchor_reader(layout)
         if reader is None:
@@ -192,13 +192,13 @@ class Workbench:
         own: list[Slot] = page.matched["by value", reader].get(identity(self.examples[example][layout.lead]), [])
         return own[:10]
 
-    def _columns(self, layout: Layout) -> list[Column]:
+    def columns(self, layout: Layout) -> list[Column]:
         return [layout.choices[f].column if f in layout.choices else Column((), self.shapes[f]) for f in self.fields]
 
     def reads(self, layout: Layout, example: int, page: Page) -> Record | None:
         """The record in which the layout gives back the example."""
-        columns, wanted = self._columns(layout), self.examples[example]
-        for slot in self._own_slots(layout, example, page):
+        columns, wanted = self.columns(layout), self.examples[example]
+        for slot in self.own_slots(layout, example, page):
             record = read_record(slot, columns, layout.anchor)
             shown = (gives(record[f], wanted[f], borrowed=self.lesson.borrowed) for f in layout.choices if wanted[f])
             if record[layout.lead] and all(shown):
@@ -212,7 +212,7 @@ class Workbench:
             home = [layout.alignment.hits[example].piece.page] if example in layout.alignment.hits else []
             if record := next(filter(None, (self.reads(layout, example, page) for page in [*home, *pages])), None):
                 found[example] = record
-        columns, (near, far) = self._columns(layout), self._near_and_far(layout)
+        columns, (near, far) = self.columns(layout), self._near_and_far(layout)
         rows, anchors = dict[object, float](), dict[object, float]()
         for weight, group in ((1.0, near), (0.2 / (len(far) + 10), far)):
             for slot in group:
@@ -234,11 +234,11 @@ class Workbench:
         return _Verdict(row, 0.1 if 2 * len(each) > len(layout.choices) and min(each) >= ALIKE else 0.0, 0.1)
 
     def pattern(self, layout: Layout) -> Pattern:
-        columns, records, lead = self._columns(layout), list(layout.found.values()), layout.lead
+        columns, records, lead = self.columns(layout), list(layout.found.values()), layout.lead
         scope = set.intersection(*(scope_clues(record[lead][0].piece) for record in records))
         if reader := _anchor_reader(layout):
             scope = {clue for clue in scope if clue not in reader.clues and clue.kind != "url_word"}
-            values = [slot.anchor.value for slot in self._sample(layout, MAX_RECORDS) if slot.anchor]
+            values = [slot.anchor.value for slot in self.sample(layout) if slot.anchor]
             values = [value for value in values if worth(value, self.shapes[lead]) > 0.9]
             columns[lead] = replace(columns[lead], shape=Shape.of([*values, *(e[lead] for e in self.examples)]))
         fullest = max(records, key=lambda record: sum(map(bool, record)))

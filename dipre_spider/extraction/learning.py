@@ -6,6 +6,7 @@ from functools import partial
 from statistics import median
 
 from dipre_spider.extraction.alignment import Alignment, align
+from dipre_spider.extraction.alternatives import with_alternatives
 from dipre_spider.extraction.clues import POSITION_KINDS, Clue, wording
 from dipre_spider.extraction.columns import identity
 from dipre_spider.extraction.excerpts import excerpted
@@ -77,7 +78,7 @@ class _Search:
             settled = bool(lists) and self._is_flawless(lists[-1], leads)
             for layout in sorted(lists, key=lambda layout: layout.merit, reverse=True)[:3]:
                 if refitted := self.bench.with_columns(layout):
-                    yield self.bench.widened(self.bench.with_best_anchor(refitted))
+                    yield with_alternatives(self.bench, self.bench.widened(self.bench.with_best_anchor(refitted)))
         if listed and not settled and (self.lesson.support == 2 or not all(_repeats(o) for _, o in leads[:3])):
             yield from self._page_layouts(leads)
 
@@ -137,7 +138,7 @@ class _Search:
                 self.bench.fields, alignment.hits, lambda hit, value: mentions(hit.piece.page, value), anchored=False
             )
             if proposals and (layout := self.bench.with_columns(Layout(None, lead, alignment, proposals))):
-                yield (layout := self.bench.assessed(layout))
+                yield (layout := with_alternatives(self.bench, self.bench.assessed(layout)))
                 if len(layout.found) == len(self.lesson.shown_on):
                     return
 

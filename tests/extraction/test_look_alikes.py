@@ -166,3 +166,14 @@ def test_the_rows_of_a_long_list_that_lie_outside_the_excerpt():
     pages = {"http://books.test/": f"<ul>{each(ITEM, books)}</ul>"}
     patterns = learn(pages, [{"author": a, "title": t} for a, t in (books[5], books[2100], books[3990])])
     assert len(list(patterns.apply(pages["http://books.test/"], "http://books.test/"))) == 4000
+
+
+@pytest.mark.parametrize("listed", [False, True])
+@pytest.mark.parametrize("picks", [(0, 1, 2), (0, 2, 5)])
+def test_a_price_that_stands_elsewhere_when_it_is_reduced(listed, picks):
+    rows = [(title, f"${n + 5}.99") for n, (_, title) in enumerate(BOOKS)]
+    reduced = "<div class=was>List price: $2{n}.00</div><div class=sale>Your price: {1}</div>"
+    prices = ["<p class=plain><b>{1}</b></p>" if n % 3 == 2 else reduced for n in range(8)]
+    cards = [f"<div><h1>{{0}}</h1>{price}</div>".format(*rows[n], n=n) for n, price in enumerate(prices)]
+    pages = "".join(cards).replace("h1", "h3") if listed else {f"/{n}.html": card for n, card in enumerate(cards)}
+    assert extract(pages, [rows[n] for n in picks], ("title", "price")) == set(rows)

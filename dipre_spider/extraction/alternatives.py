@@ -1,0 +1,60 @@
+"""A field may stand in one of two places, as a price does that is reduced in some records only.
+
+One example is too few for a layout of its own. But it can show where to look when the usual place is empty.
+"""
+
+from dataclasses import replace
+
+from dipre_spider.extraction.alignment import align
+from dipre_spider.extraction.columns import choose_column, gives
+from dipre_spider.extraction.hits import Slot, matches
+from dipre_spider.extraction.layouts import Layout, Workbench
+from dipre_spider.extraction.mentions import mentions, mentions_near
+from dipre_spider.extraction.patterns import Reader
+from dipre_spider.extraction.proposals import propose
+from dipre_spider.extraction.reading import read_field, read_record
+
+
+def with_alternatives(bench: Workbench, layout: Layout) -> Layout:
+    """Add a reader for each of the user's examples that the layout gives back but for one empty field."""
+    for example, lead in layout.alignment.hits.items():
+        if example in layout.found or bench.lesson.borrowed or len(layout.found) < 2:
+            continue
+        wanted = bench.examples[example]
+        for slot in bench.own_slots(layout, example, lead.piece.page)[:1]:
+            record = read_record(slot, bench.columns(layout), layout.anchor)
+            missed = [f for f in layout.choices if wanted[f] and not gives(record[f], wanted[f], borrowed=False)]
+            if (
+                len(missed) == 1
+                and not record[f := missed[0]]
+                and (reader := _other_place(bench, layout, slot, f, wanted[f]))
+            ):
+                choice = layout.choices[f]
+                column = replace(choice.column, readers=(*choice.column.readers, reader))
+                layout = bench.assessed(replace(layout, choices={**layout.choices, f: replace(choice, column=column)}))
+    return layout
+
+
+def _other_place(bench: Workbench, layout: Layout, own: Slot, field: int, value: str) -> Reader | None:
+    """A reader that the page names, and that finds nothing where the usual one finds something."""
+    column, gaps, filled = layout.choices[field].column, [own], list[Slot]()
+    for slot in bench.sample(layout):
+        (filled if read_field(slot, column)[0] else gaps).append(slot)
+    anchors = {0: own.anchor} if own.anchor else None
+    hits = mentions_near(own.anchor, value) if own.anchor else mentions(own.page, value)
+    pages = bench.list_pages if anchors else bench.lesson.pages
+
+    def is_exclusive(reader: Reader) -> bool:
+        return (
+            sum(bool(slot.read(reader, matches(slot.page, reader), column.shape)) for slot in filled)
+            <= len(filled) // 10
+        )
+
+    proposals = [
+        proposal
+        for n, option in enumerate(align({0: hits}, limit=3, needed=1, borrowed=False, anchors=anchors))
+        for proposal in propose(option, n, pages, whole_page=not anchors, anchors=anchors)
+        if (proposal.labelled or proposal.marked) and not proposal.reader.positional and is_exclusive(proposal.reader)
+    ]
+    choice = choose_column(proposals, {0: ([own], value)}, gaps, borrowed=False)
+    return choice.column.readers[0] if choice and not choice.guessed else None
