@@ -47,9 +47,8 @@ class Trial:
     @property
     def sure(self) -> bool:
         """Where it finds nothing, the field is missing."""
-        in_column = (
-            self.reader.tag in {"td", "th"} and not self.rivalry and any(c.kind == "nth" for c in self.reader.clues)
-        )
+        counts_cells = self.reader.tag in {"td", "th"} and any(c[::2] == ("nth", 0) for c in self.reader.clues)
+        in_column = counts_cells and not self.rivalry
         return in_column or (self.named and self.rivalry < 0.5) or (self.reader.cut.worded and self.plain)
 
     @property

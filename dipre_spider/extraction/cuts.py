@@ -244,7 +244,7 @@ def _candidates(examples: Sequence[tuple[str, Span]]) -> Iterator[tuple[Cut, flo
             for prefix in prefixes if suffix != CLAUSE else ():
                 base = Cut(prefix, suffix.strip(), trim=",.;:")
                 yield from _variants(base, 0.065 - 0.002 * len(prefix.split()), from_end=from_end, greedy=greedy)
-    if not "".join(lefts).strip() and all(value.endswith((".", "。")) for value in values):
+    if not "".join(lefts).strip() and sum(value.endswith((".", "。")) for value in values) >= 2:
         yield Cut(form=_FIRST_SENTENCE), 0.045
     if form := _form(values):
         if all(len(re.findall(form, text, re.I)) == 1 for text, _ in examples):  # a delimiter could only miss it

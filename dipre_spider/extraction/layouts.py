@@ -190,6 +190,9 @@ class Workbench:
             for slot in page_slots(page, reader):
                 by_value.setdefault(slot.anchor and identity(slot.anchor.value), []).append(slot)
         own: list[Slot] = page.matched["by value", reader].get(identity(self.examples[example][layout.lead]), [])
+        home = layout.alignment.hits.get(example)
+        if len(own) > 10 and home and home.piece.page is page:  # it stood nearest to the example's other values
+            own = sorted(own, key=lambda slot: abs(slot.anchor.spot[0] - home.spot[0]) if slot.anchor else 0)
         return own[:10]
 
     def columns(self, layout: Layout) -> list[Column]:

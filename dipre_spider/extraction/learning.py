@@ -22,6 +22,7 @@ from dipre_spider.extraction.respelling import respell
 __all__ = ["Lesson", "learn"]
 
 MAX_LAYOUTS = 4
+_MAX_LISTS = 8  # anchors tried for one layout
 _FAR_FETCHED = 0.13  # doubt for each field; only the user's own examples can vouch for more
 
 Lead = tuple[int, Alignment]  # a field that could mark where records start, and its examples' places
@@ -152,7 +153,7 @@ class _Search:
             no_list = any(len(layout.found) == size for layout in pages) and not _repeats(alignment)
             if not (outdone or outnumbered or no_list) and (layout := self._list_layout(lead, alignment, source)):
                 lists.append(layout)
-                if self._is_flawless(layout, leads):
+                if len(lists) == _MAX_LISTS or self._is_flawless(layout, leads):
                     break
         return lists
 

@@ -11,7 +11,6 @@ from dipre_spider.extraction.folding import SUPERSCRIPTS
 
 MAX_NESTING = 5_000
 JSON_TAG = "json-value"
-TEXT = "-text"
 BLOCKS = frozenset(
     "address article aside blockquote body br button caption center dd details dialog dir div dl dt fieldset "
     "figcaption figure footer form h1 h2 h3 h4 h5 h6 head header hr html legend li main menu nav ol optgroup option "

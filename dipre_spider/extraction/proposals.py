@@ -1,5 +1,6 @@
 """From an alignment, propose readers: specific to general, by name, by label and by position."""
 
+import random
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -15,6 +16,7 @@ from dipre_spider.extraction.patterns import Reader, Side
 
 Clues = frozenset[Clue]
 _MAX_CUTS = 5
+_MAX_PIECES = 1000
 
 
 @dataclass(frozen=True)
@@ -138,13 +140,16 @@ def _places(
     refinements: dict[Clues, float] = {}
     for refinement, doubt in _refinements(shared, base.tag, depth, true_label=alignment.true_label):
         refinements.setdefault(refinement if _only(refinement, "column") else refinement | unless, doubt)
-    every = {piece for _, _, pieces in frames.values() for piece in pieces}
+    every = list(dict.fromkeys(piece for _, _, pieces in frames.values() for piece in pieces))
+    if len(every) > _MAX_PIECES and not whole_page:  # readers that differ on none of so many are the same in effect
+        every = random.Random(0).sample(every, _MAX_PIECES)
     holders = {clue: {p for p in every if clue.holds(p)} for clue in frozenset().union(*refinements)}
     places: dict[object, tuple[Reader, float]] = {}
     for frame, frame_doubt, pieces in frames.values():
+        chosen = frozenset(pieces).intersection(every)
         for refinement, doubt in refinements.items():
             reader = replace(base, clues=tuple(sorted(frame | refinement)))
-            key = frozenset(pieces).intersection(*(holders[clue] for clue in refinement)), reader.positional
+            key = chosen.intersection(*(holders[clue] for clue in refinement)), reader.positional
             if key not in places or frame_doubt + doubt < places[key][1]:
                 places[key] = reader, frame_doubt + doubt
     return list(places.values())

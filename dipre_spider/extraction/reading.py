@@ -90,10 +90,13 @@ def _without_remarks(hit: Hit, reader: Reader, column: Column) -> Hit:
     piece = hit.piece
     if " " not in hit.value or not piece.unit.visible or traits(hit.value)[1] in column.shape.forms:
         return hit
-    for node in piece.element.iter(include_text=True) if piece.unit.kind == "whole" else piece.nodes:
+    outer = piece.element.iter(include_text=True) if piece.unit.kind == "whole" else piece.nodes
+    parts = (node for top in outer for node in (top.traverse(include_text=True) if top.is_element_node else [top]))
+    for node in islice(parts, 30):
+        struck = any(map(is_struck, islice(ancestors(node if node.is_element_node else node.parent or node), 3)))
         part = Piece(piece.page, piece.element, piece.unit, [node])
         for span in reader.cut.spans(part.text):
-            if traits((inner := Hit(part, *span)).value)[1] in column.shape.forms and not is_struck(node):
+            if traits((inner := Hit(part, *span)).value)[1] in column.shape.forms and not struck:
                 return inner
     return hit
 

@@ -177,3 +177,10 @@ def test_a_price_that_stands_elsewhere_when_it_is_reduced(listed, picks):
     cards = [f"<div><h1>{{0}}</h1>{price}</div>".format(*rows[n], n=n) for n, price in enumerate(prices)]
     pages = "".join(cards).replace("h1", "h3") if listed else {f"/{n}.html": card for n, card in enumerate(cards)}
     assert extract(pages, [rows[n] for n in picks], ("title", "price")) == set(rows)
+
+
+def test_a_unit_price_inside_the_price_of_some_rows():
+    rows = [(title, f"{n + 5},90 €") for n, (_, title) in enumerate(BOOKS)]
+    remarks = [(*row, "<small>1 l (2,10 € / l)</small>" * (n == 6)) for n, row in enumerate(rows)]
+    page = each("<li><h3>{0}</h3><p class=price><span>{1} {2}</span></p>", remarks)
+    assert extract(page, rows[:3], ("title", "price")) == set(rows)
