@@ -109,9 +109,10 @@ class Workbench:
         found = [slot for group in self._near_and_far(layout) for slot in group]
         shares = []
         for reader in (choice.column.readers[0] for f, choice in layout.choices.items() if f != layout.anchor):
-            every = sum(len(matches(page, reader).hits) for page in {slot.page for slot in found})
-            claimed = sum(len(slot.candidates(reader, matches(slot.page, reader))) for slot in found)
-            shares.append(max(1 - claimed / max(every, 1), 0))
+            claimed = [hit for slot in found for hit in slot.candidates(reader, matches(slot.page, reader))]
+            paths = {path_of(hit.piece) for hit in claimed}
+            every = (hit for page in {slot.page for slot in found} for hit in matches(page, reader).hits)
+            shares.append(max(1 - len(claimed) / max(sum(path_of(hit.piece) in paths for hit in every), 1), 0))
         return min((share for share in shares if share < 0.35), default=0)  # with more, the reader is just loose
 
     def with_columns(self, layout: Layout, limit: int = MAX_RECORDS) -> Layout | None:
