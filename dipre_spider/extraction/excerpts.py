@@ -25,7 +25,7 @@ def excerpted(pages: Sequence[Page], examples: Iterable[Hit]) -> Iterator[list[P
         if size > max(share, 3 * _WINDOW):
             count = share // _WINDOW
             spread = [n * size // count for n in range(count + 1)] if count else []
-            centres = sorted([*spots.get(page, ()), *spread])
+            centres = [*spots.get(page, ()), *spread]
             page.confine({at for c in centres for at in range(c - _WINDOW // 2, c + _WINDOW // 2)})
         used.append(page)
         left -= min(size, share)

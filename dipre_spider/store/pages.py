@@ -1,11 +1,12 @@
 """Stored page versions, as learning reads them."""
 
 from collections.abc import Collection, Sequence
+from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, delete, exists, func, select, update
+from sqlalchemy import ColumnElement, Connection, delete, exists, func, select
 
 from dipre_spider.extraction.documents import Document
-from dipre_spider.store.bulk import batched, insert_new
+from dipre_spider.store.bulk import batched, insert_rows
 from dipre_spider.store.database import AnyRow
 from dipre_spider.store.queue import FAILED, QUEUED
 from dipre_spider.store.tables import contents, memos, pages, sites, versions
@@ -68,8 +69,11 @@ def recall(connection: Connection, memo_id: int) -> bytes | None:
 
 
 def remember(connection: Connection, relation_id: int, memo_id: int, value: bytes) -> None:
-    insert_new(connection, memos, [{"id": memo_id, "relation_id": relation_id, "value": b""}])
-    connection.execute(update(memos).where(memos.c.id == memo_id).values(value=value))
+    insert_rows(connection, memos, [{"id": memo_id, "relation_id": relation_id, "value": value}], _replace_value)
+
+
+def _replace_value(statement: Any) -> Any:
+    return statement.on_conflict_do_update(index_elements=[memos.c.id], set_={"value": statement.excluded.value})
 
 
 def forget_others(connection: Connection, relation_id: int, kept: Collection[int]) -> None:
