@@ -29,7 +29,7 @@ class Requests:
         self.retries = settings.getint("RETRY_TIMES") if settings.getbool("RETRY_ENABLED") else 0
         self.obey_robots = settings.getbool("ROBOTSTXT_OBEY")
         self.known_robots: dict[str, Robots] = {}  # by origin, from errands that came before the site's pages
-        self.agent = settings["ROBOTSTXT_USER_AGENT"] or product_token(settings["USER_AGENT"] or "")
+        self.agent = product_token(settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"] or "")
 
     def timeout(self, visit: Visit) -> float:
         if not self.retries:

@@ -4,7 +4,7 @@ import asyncio
 import codecs
 import re
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
 
 from protego import Protego
@@ -18,7 +18,9 @@ BLOCKED = "blocked by robots.txt"
 _MAX_BYTES = 512 * 1024  # section 2.5 asks for at least 500 KiB
 _MAX_REDIRECTS = 5  # section 2.3.1.2
 _MAX_WAIT = 30.0
-_VERSION = re.compile(rb"^(\s*user-agent\s*:\s*[\w-]+)/.*", re.I)
+_AGENT = re.compile(rb"\s*user[- ]?agent[\s:]+([\w*-]*)", re.I)
+_RULE = re.compile(rb"\s*(?:allow|di\w+w)\b", re.I)  # Protego also reads misspellings of "disallow"
+_SITEMAP = re.compile(rb"\s*site-?map", re.I)
 _HIGH_BYTE = re.compile(rb"%([89a-f][0-9a-f])|[\x80-\xff]", re.I)
 
 
@@ -28,18 +30,15 @@ class SiteClosedError(Exception):
 
 @dataclass(frozen=True)
 class Robots:
-    rules: Protego | None = None
-    agent: str = ""
+    rules: Protego | None = None  # those for this crawler alone, as the group "*"
     expires: float = field(default_factory=lambda: time.monotonic() + DAY)  # section 2.4
 
     def allows(self, url: str) -> bool:
-        return self.rules is None or self.rules.can_fetch(
-            _octets(url.encode()).decode() if "%" in url else url, self.agent
-        )
+        return self.rules is None or self.rules.can_fetch(_octets(url.encode()).decode() if "%" in url else url, "*")
 
     @property
     def delay(self) -> float:
-        return (self.rules and self.rules.crawl_delay(self.agent)) or 0.0
+        return (self.rules and self.rules.crawl_delay("*")) or 0.0
 
 
 def product_token(user_agent: str) -> str:
@@ -53,12 +52,35 @@ def _octets(text: bytes) -> bytes:
     return _HIGH_BYTE.sub(lambda found: b"%25" + (found[1] or found[0].hex().encode()).upper(), text)
 
 
-def _parse(body: bytes) -> Protego:
+def _own_lines(lines: Iterable[bytes], agent: bytes) -> list[bytes]:
+    """The lines of the groups that name the agent, or else of those for "*".
+
+    Protego would take a group for the start of our name as ours (against section 2.2.1), and end a group at a
+    record such as Crawl-delay (against 2.2.4).
+    """
+    groups: dict[bytes, list[bytes]] = {}
+    names, has_rules = set[bytes](), False
+    for line in lines:
+        if found := _AGENT.match(line):
+            if has_rules:
+                names, has_rules = set(), False
+            if (name := found[1].lower()) in {agent, b"*"}:
+                names.add(name)
+                groups.setdefault(name, [])
+        else:
+            has_rules = has_rules or bool(_RULE.match(line))
+            for name in names:
+                groups[name].append(line)
+    return groups.get(agent, groups.get(b"*", []))
+
+
+def _parse(body: bytes, agent: str) -> Protego:
     lines = body[:_MAX_BYTES].removeprefix(codecs.BOM_UTF8).splitlines()
     if len(body) > _MAX_BYTES:
         del lines[-1]  # half a rule would cover more than the whole
-    lines = [line if line.lstrip().lower().startswith(b"sitemap") else _octets(line) for line in lines]
-    return Protego.parse(b"\n".join(_VERSION.sub(rb"\1", line) for line in lines).decode(errors="replace"))
+    own = _own_lines((line for line in lines if not _SITEMAP.match(line)), agent.lower().encode())
+    kept = [b"User-agent: *", *map(_octets, own), *filter(_SITEMAP.match, lines)]
+    return Protego.parse(b"\n".join(kept).decode(errors="replace"))
 
 
 async def fetch_robots(origin: str, agent: str, get: Callable[[str], Awaitable[Response]], retries: int) -> Robots:
@@ -73,7 +95,7 @@ async def fetch_robots(origin: str, agent: str, get: Callable[[str], Awaitable[R
             cause = describe_error(error)
         else:
             if 200 <= response.status < 300:
-                return Robots(_parse(response.body), agent)
+                return Robots(_parse(response.body, agent))
             if response.status < 500 and response.status != 429:
                 return Robots()
             cause, wait = f"HTTP {response.status}", retry_after(response) or wait

@@ -66,3 +66,16 @@ def test_x_robots_tag_counts_on_any_line_but_not_for_another_crawler(user, serve
     site = serve({"/index.html": links(pages), **pages})
     user.crawl(site, seeds=user.seeds(FIELDS, BOOKS[:3]))
     assert [path for path in site.paths if "from" in path] == ["/from-other.html"]
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        "User-agent: dipre\nDisallow: /b\n\nUser-agent: *\nDisallow: /a",
+        "User-agent: *\nCrawl-delay: 0\nClean-param: ref\nUser-agent: otherbot\nDisallow: /a",
+        "User-agent: otherbot\nCrawl-delay: 3600\nUser-agent: *\nDisallow: /a\nUser-agent: third\nDisallow: /b",
+    ],
+    ids=["the start of our name", "other records in a group", "another crawler's delay"],
+)
+def test_a_group_is_ours_by_our_whole_name_and_ends_only_after_a_rule(user, serve, rules):
+    assert crawled(user, serve, rules, ["/a.html", "/b.html"]) == ["/b.html"]

@@ -23,6 +23,10 @@ def explain(error: BaseException) -> str:
     return str(error) if isinstance(error, IgnoreRequest) else describe_error(error)
 
 
+def _is_stale(asked: asyncio.Future[Robots]) -> bool:
+    return asked.done() and not asked.exception() and asked.result().expires <= time.monotonic()
+
+
 class Errands:
     def __init__(self, requests: Requests, frontier: Frontier) -> None:
         self.requests, self._frontier = requests, frontier
@@ -38,7 +42,8 @@ class Errands:
         if len(self._robots) > _MAX_SITES:
             for cache in (self._robots, self._turns, requests.known_robots):
                 cache.clear()
-        if origin not in self._robots or (known and self._robots[origin].done()):
+        asked = self._robots.get(origin)
+        if asked is None or _is_stale(asked):
             asking = fetch_robots(origin, requests.agent, requests.get, requests.retries)
             self._robots[origin] = asyncio.ensure_future(asking)
         requests.known_robots[origin] = robots = await asyncio.shield(self._robots[origin])
