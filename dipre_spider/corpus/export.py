@@ -91,5 +91,6 @@ def _warc_record(writer: Any, page: AnyRow) -> Any:
     if page.url.startswith("file:"):
         return writer.create_warc_record(page.url, "resource", warc_content_type=content_type, **common)
     headers = [("Content-Type", content_type), ("Content-Length", str(len(body)))]
+    headers += [("X-Robots-Tag", "nofollow")] if page.nofollow else []
     answer = StatusAndHeaders("200 OK", headers, "HTTP/1.1")
     return writer.create_warc_record(page.url, "response", http_headers=answer, **common)

@@ -70,6 +70,7 @@ def read_again(
                 f"charset={page.encoding}",
                 discovery.source_of(page).name,
                 0,
+                page.nofollow and discovery.rules_of(page).obey_nofollow,
                 note=page.note,
             )
             for page in pages

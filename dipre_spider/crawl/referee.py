@@ -44,7 +44,7 @@ class PageItem:
     visit: Visit
     fetched: Fetched = field(repr=False)
     content_id: int
-    validators: dict[str, Any]
+    headers: dict[str, Any]  # what its page keeps of them
     intake: Intake | Failure | None = field(default=None, repr=False)
     cleared: int | None = None
 
@@ -117,7 +117,7 @@ class Referee:
         visit.site.note_success(visit.page.url)
         self.counts["new" if visit.page.content_id is None else "changed"] += 1
         outcome = self._outcome(
-            visit, FETCHED, None, answers=True, **item.validators, **self._schedule(visit, changed=True)
+            visit, FETCHED, None, answers=True, **item.headers, **self._schedule(visit, changed=True)
         )
         outcome.content = Content(item.content_id, len(item.fetched.body), intake.encoding, intake.title, intake.packed)
         outcome.cleared, outcome.revises = item.cleared, True
@@ -127,24 +127,28 @@ class Referee:
 
     def _page(self, visit: Visit, response: Response) -> PageItem | None:
         page, content_type = visit.page, header(response, "Content-Type")
-        validators = {"etag": header(response, "ETag")[:500], "last_modified": header(response, "Last-Modified")[:100]}
+        nofollow = header_says_nofollow(response.headers.getlist("X-Robots-Tag"), self.requests.agent)
+        headers = {
+            "etag": header(response, "ETag")[:500],
+            "last_modified": header(response, "Last-Modified")[:100],
+            "nofollow": nofollow,
+        }
         content_id = digest(response.body, content_type)
-        if content_id == page.content_id:
-            self._unchanged(visit, validators)
+        if content_id == page.content_id and nofollow == page.nofollow:
+            self._unchanged(visit, headers)
         elif content_type and not content_type.lower().startswith(_PAGE_TYPES):
             self._finish(visit, SKIPPED, f"not HTML: {content_type[:50]}")
         else:
-            tags = response.headers.getlist("X-Robots-Tag")
-            nofollow = self.requests.obey_robots and header_says_nofollow(tags, self.requests.agent)
+            nofollow = nofollow and self.requests.obey_robots
             source = self.discovery.source_of(page).name
             fetched = Fetched(page.url, response.body, content_type, source, page.depth, nofollow, note=page.note)
-            return PageItem(visit, fetched, content_id, validators)
+            return PageItem(visit, fetched, content_id, headers)
         return None
 
-    def _unchanged(self, visit: Visit, validators: dict[str, Any]) -> None:
+    def _unchanged(self, visit: Visit, headers: dict[str, Any]) -> None:
         visit.site.note_success(visit.page.url)
         self.counts["unchanged"] += 1
-        self._finish(visit, FETCHED, None, answers=True, **validators, **self._schedule(visit, changed=False))
+        self._finish(visit, FETCHED, None, answers=True, **headers, **self._schedule(visit, changed=False))
 
     def _schedule(self, visit: Visit, *, changed: bool) -> dict[str, float]:
         """A page that changes is checked twice as soon; one that does not, half as late again."""

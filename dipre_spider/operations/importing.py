@@ -14,12 +14,13 @@ from urllib.parse import quote
 
 from dipre_spider.bootstrap.workers import Failure, Workers, usable_cores
 from dipre_spider.crawl.intake import Fetched, TakeIn
+from dipre_spider.crawl.links import header_says_nofollow
 from dipre_spider.errors import DipreError
 from dipre_spider.extraction.documents import digest
 from dipre_spider.inputs.jobs import plan_job
 from dipre_spider.inputs.settings import worker_count
 from dipre_spider.operations.learning import relearn
-from dipre_spider.settings import DOWNLOAD_MAXSIZE
+from dipre_spider.settings import BOT_NAME, DOWNLOAD_MAXSIZE
 from dipre_spider.store import queue, relations
 from dipre_spider.store.bulk import batched
 from dipre_spider.store.database import Connection, Database
@@ -65,6 +66,7 @@ def _store(connection: Connection, relation_id: int, pages: Sequence[tuple[Fetch
             "state": queue.FETCHED,
             "answers": True,
             "checked_at": time.time(),
+            "nofollow": page.nofollow,
             "etag": None,
             "last_modified": None,
         }
@@ -81,16 +83,16 @@ def _pages_in(path: Path, counts: Counter[str]) -> Iterator[Fetched]:
         pages = (
             _saved_pages(path) if path.is_dir() or path.suffix.lower() in _ENDINGS else _archived_pages(path, counts)
         )
-        for url, body, content_type in pages:
-            if len(body) > DOWNLOAD_MAXSIZE:
+        for page in pages:
+            if len(page.body) > DOWNLOAD_MAXSIZE:
                 counts["over the size limit"] += 1
             else:
-                yield Fetched(url, body, content_type, queue.IMPORTED, 0)
+                yield page
     except OSError as error:
         raise DipreError(f"Cannot read {error.filename or path}: {error.strerror}.") from None
 
 
-def _saved_pages(path: Path) -> Iterator[tuple[str, bytes, str]]:
+def _saved_pages(path: Path) -> Iterator[Fetched]:
     """A folder is one site. So is each folder in it that is named like a host, as wget leaves them."""
     root = (path if path.is_dir() else path.parent).resolve()
     for file in sorted(root.rglob("*")) if path.is_dir() else [root / path.name]:
@@ -103,7 +105,8 @@ def _saved_pages(path: Path) -> Iterator[tuple[str, bytes, str]]:
             local = "file://" + "/".join(
                 quote(part, ":", errors="replace") for part in (parts if hosted else (root.name, *parts))
             )
-            yield (saved and canonical(saved[1].decode("latin-1"))) or local, body, "text/html"
+            url = (saved and canonical(saved[1].decode("latin-1"))) or local
+            yield Fetched(url, body, "text/html", queue.IMPORTED, 0)
 
 
 class _Unpacked:
@@ -122,7 +125,7 @@ class _Unpacked:
         return data
 
 
-def _archived_pages(path: Path, counts: Counter[str]) -> Iterator[tuple[str, bytes, str]]:
+def _archived_pages(path: Path, counts: Counter[str]) -> Iterator[Fetched]:
     """An archive that breaks off, as that of an interrupted crawl does, gives the pages before the break."""
     from warcio.archiveiterator import WARCIterator
     from warcio.exceptions import ArchiveLoadFailed
@@ -144,11 +147,13 @@ def _archived_pages(path: Path, counts: Counter[str]) -> Iterator[tuple[str, byt
             counts[f"the rest of {path}, which is cut short or damaged"] += 1
 
 
-def _page_in(record: Any) -> tuple[str, bytes, str] | None:
+def _page_in(record: Any) -> Fetched | None:
     headers, target = record.http_headers, (record.rec_headers["WARC-Target-URI"] or "").strip("<>")
     url = target if _LOCAL.fullmatch(target) else canonical(target)
     answered = record.rec_type == "response" and headers and headers.get_statuscode() == "200"
     content_type = (headers["Content-Type"] or "text/html") if answered else record.content_type or ""
     if url and (answered or record.rec_type == "resource") and "html" in content_type.lower():
-        return url, record.content_stream().read(DOWNLOAD_MAXSIZE + 1), content_type
+        tags = [value.encode() for name, value in headers.headers if name.lower() == "x-robots-tag"] if answered else []
+        body = record.content_stream().read(DOWNLOAD_MAXSIZE + 1)
+        return Fetched(url, body, content_type, queue.IMPORTED, 0, header_says_nofollow(tags, BOT_NAME))
     return None

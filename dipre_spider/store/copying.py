@@ -37,7 +37,7 @@ def copy_pages(connection: Connection, source_id: int, target_id: int) -> int:
         queue.add_links(connection, target_id, [queue.Link(p.url, p.source, p.depth, p.priority) for p in batch])
         outcomes = []
         for page in batch:
-            kept = {name: getattr(page, name) for name in ("etag", "last_modified", "checked_at", "due_at")}
+            kept = {name: getattr(page, name) for name in ("nofollow", "etag", "last_modified", "checked_at", "due_at")}
             ids = queue.page_id(target_id, page.url), queue.site_id(target_id, page.url)
             columns = {"state": queue.FETCHED, "answers": True, "content_id": page.content_id, **kept}
             outcomes.append(queue.Outcome(*ids, columns, revises=True))

@@ -133,7 +133,7 @@ def commit(connection: Connection, relation_id: int, outcomes: Sequence[Outcome]
 
 _VISIT = (
     "id relation_id url source depth priority sequence content_id etag last_modified checked_at due_at cause "
-    "row_count answers note"
+    "row_count answers nofollow note"
 )
 
 
@@ -210,7 +210,8 @@ def fetched_ids(connection: Connection, relation_id: int) -> list[int]:
 
 
 def with_contents(connection: Connection, ids: Sequence[int]) -> Sequence[AnyRow]:
-    columns = [pages.c[name] for name in "id relation_id url source depth priority checked_at row_count note".split()]
+    names = "id relation_id url source depth priority checked_at row_count nofollow note"
+    columns = [pages.c[name] for name in names.split()]
     query = select(*columns, contents.c.id.label("content_id"), contents.c.title, contents.c.encoding, contents.c.body)
     joined = query.join_from(pages, contents, contents.c.id == pages.c.content_id)
     return connection.execute(joined.where(pages.c.id.in_(ids)).order_by(pages.c.depth, pages.c.sequence)).all()

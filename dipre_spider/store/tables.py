@@ -105,6 +105,7 @@ pages = _table(
     _optional("version_id", _Hash),
     _optional("content_id", _Hash),
     _needed("answers", Boolean, True),  # false from a 404 or a redirect until it shows content again
+    _needed("nofollow", Boolean, False),  # said by a header, so the stored body does not show it
     _optional("etag", Text),
     _optional("last_modified", Text),
     _optional("checked_at", Double),

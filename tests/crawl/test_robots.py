@@ -79,3 +79,36 @@ def test_x_robots_tag_counts_on_any_line_but_not_for_another_crawler(user, serve
 )
 def test_a_group_is_ours_by_our_whole_name_and_ends_only_after_a_rule(user, serve, rules):
     assert crawled(user, serve, rules, ["/a.html", "/b.html"]) == ["/b.html"]
+
+
+def shut_site(serve):
+    headers = {"X-Robots-Tag": "nofollow", "ETag": None}
+    return serve({"/index.html": Reply(book_list(BOOKS) + links(["a.html"]), headers=headers)})
+
+
+def test_a_headers_nofollow_holds_when_stored_links_are_read_again(any_user, serve):
+    site, seeds = shut_site(serve), any_user.seeds(FIELDS, BOOKS[:3])
+    any_user.crawl(site, seeds=seeds)
+    any_user.crawl(relation="books", follow="all")
+    any_user.dipre("learn", "--seeds", seeds, "--relation", "copy", "--pages-from", "books")
+    any_user.crawl(relation="copy")
+    assert "/a.html" not in site.paths
+    any_user.crawl(relation="books", refresh="none", settings={"ROBOTSTXT_OBEY": False})
+    assert "/a.html" in site.paths
+
+
+def test_links_are_followed_once_the_header_is_gone(user, serve):
+    site = shut_site(serve)
+    user.crawl(site, seeds=user.seeds(FIELDS, BOOKS[:3]))
+    del site.pages["/index.html"].headers["X-Robots-Tag"]
+    user.crawl(relation="books")
+    assert "/a.html" in site.paths
+
+
+def test_a_headers_nofollow_holds_through_an_archive(user, serve):
+    site, seeds = shut_site(serve), user.seeds(FIELDS, BOOKS[:3])
+    user.crawl(site, seeds=seeds)
+    user.dipre("corpus", "-o", "a.warc")
+    user.dipre("import", "a.warc", "--seeds", seeds, "--relation", "copy")
+    user.crawl(site, relation="copy")
+    assert "/a.html" not in site.paths
