@@ -74,7 +74,10 @@ EXTENSIONS_BASE = {
 
 FEED_EXPORT_ENCODING = "utf-8"
 FEED_MODE = "append"
-FEED_EXPORTERS = {"csv": "dipre_spider.crawl.feed.SpreadsheetSafeCsvExporter"}
+FEED_EXPORTERS = {
+    "csv": "dipre_spider.crawl.feed.SpreadsheetSafeCsvExporter",
+    "xml": "dipre_spider.crawl.feed.WellFormedXmlExporter",
+}
 FEED_STORAGES = dict.fromkeys(["", "file"], "dipre_spider.crawl.feed.AtomicFileStorage")
 
 LOG_LEVEL = "INFO"

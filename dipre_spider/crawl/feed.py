@@ -1,16 +1,22 @@
 """The feed (-O) gets the table as it stands when the crawl ends. A failed run leaves an earlier file as it was."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack, suppress
+from functools import cache
 from pathlib import Path
 from typing import IO, Any
+from xml.etree import ElementTree
+from xml.sax.xmlreader import AttributesImpl
 
 from scrapy import Spider
-from scrapy.exporters import CsvItemExporter
+from scrapy.exporters import CsvItemExporter, XmlItemExporter
 from scrapy.extensions.feedexport import FeedExporter, FileFeedStorage
 
 from dipre_spider.errors import DipreError
 from dipre_spider.outfiles import replacing, spreadsheet_safe
+
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # XML 1.0 has no way to write these
 
 
 class TableFeed(FeedExporter):
@@ -73,3 +79,23 @@ class SpreadsheetSafeCsvExporter(CsvItemExporter):
 
     def _build_row(self, values: Iterable[Any]) -> Iterable[Any]:
         return map(spreadsheet_safe, values)
+
+
+class WellFormedXmlExporter(XmlItemExporter):
+    """A field whose name cannot be an element's is written as <field name="...">."""
+
+    def _export_xml_field(self, name: str, serialized_value: Any, depth: int) -> None:
+        tag, attributes = (name, {}) if _is_xml_name(name) else ("field", {"name": _NOT_XML.sub("\ufffd", name)})
+        self._beautify_indent(depth)
+        self.xg.startElement(tag, AttributesImpl(attributes))
+        self.xg.characters("" if serialized_value is None else _NOT_XML.sub("\ufffd", str(serialized_value)))
+        self.xg.endElement(tag)
+        self._beautify_newline()
+
+
+@cache
+def _is_xml_name(name: str) -> bool:
+    try:
+        return ElementTree.fromstring(f"<{name}/>").tag == name
+    except ElementTree.ParseError:
+        return False

@@ -3,6 +3,9 @@ import json
 import socket
 import struct
 from itertools import count
+from xml.etree import ElementTree
+
+import pytest
 
 from tests.support.books import FIELDS, book_list, links, make_books, paged
 from tests.support.servers import Reply
@@ -242,3 +245,12 @@ def test_one_burst_of_429s_does_not_give_up_the_site(user, serve):
     settings = {"CONCURRENT_REQUESTS_PER_DOMAIN": 8, "DOWNLOAD_TIMEOUT": 15}
     user.crawl(site, seeds=user.seeds(FIELDS, BOOKS[:3]), settings=settings)
     assert user.table() == set(BOOKS)
+
+
+@pytest.mark.parametrize("fields", [("作者", 'a title="<b>"'), ("dc:creator", "2nd name")])
+def test_an_xml_feed_is_well_formed_whatever_the_names_and_values(user, serve, fields):
+    site, feed = serve({"/index.html": book_list([*BOOKS[:9], ("Red \x1b Alert", "R & D")])}), user.folder / "out.xml"
+    user.crawl(site, seeds=user.seeds(fields, BOOKS[:3]), output=feed)
+    rows = [{cell.get("name", cell.tag): cell.text for cell in item} for item in ElementTree.parse(feed).getroot()]
+    assert [tuple(row[name] for name in fields) for row in rows[:9]] == list(BOOKS[:9])
+    assert rows[9][fields[1]] == "R & D"
