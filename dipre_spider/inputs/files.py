@@ -16,6 +16,9 @@ _ENCODINGS = (
     "cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257"
 ).split()
 _LEAST_CONFIDENCE = 0.012  # below it, chardet takes a few accented names for Big5 as readily as for cp1252
+# These fit short files of other encodings well: ’s and °C are Korean syllables, and Nîmes is a Latvian Nīmes.
+_LEAST_FOR = {"CP949": 0.1, "Windows-1257": 0.06}
+_CLEAR_LEAD = 1.25  # over any encoding that reads the file otherwise
 
 
 def user_path(name: str | Path) -> Path:
@@ -35,13 +38,22 @@ def read_bytes(path: Path, what: str) -> bytes:
 
 
 def as_text(data: bytes, name: str) -> str:
-    found = chardet.detect(data, max_bytes=MAX_FILE_BYTES, include_encodings=_ENCODINGS)
-    if found["confidence"] < _LEAST_CONFIDENCE:
-        raise DipreError(f"{name} has so few words that it does not show its encoding. Save it as UTF-8.")
+    """The file's text, unless its encoding is in doubt."""
+    best, *others = chardet.detect_all(
+        data, ignore_threshold=True, max_bytes=MAX_FILE_BYTES, include_encodings=_ENCODINGS
+    )
     try:
-        return data.decode(found["encoding"] or "utf-8").lstrip("\ufeff")
+        text = data.decode(best["encoding"] or "utf-8")
     except UnicodeError:
         raise DipreError(f"{name} is not text in any one encoding. Save it as UTF-8.") from None
+    close = (other["encoding"] for other in others if other["confidence"] * _CLEAR_LEAD > best["confidence"])
+    least = _LEAST_FOR.get(best["encoding"] or "", _LEAST_CONFIDENCE)
+    if best["confidence"] < least or any(data.decode(other or "utf-8", "replace") != text for other in close):
+        raise DipreError(
+            f"{name} is not UTF-8, and has so few words that it does not show its encoding. "
+            'Save it as UTF-8 (in Excel, "CSV UTF-8").'
+        )
+    return text.lstrip("\ufeff")
 
 
 def nearest(word: str, choices: Iterable[str]) -> str:

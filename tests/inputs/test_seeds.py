@@ -78,12 +78,29 @@ def test_each_spelling_gives_the_same_seeds(name):
         ("gbk", (("曹雪芹", "红楼梦"), ("Jane Austen", "Emma"))),
         ("big5", (("曹雪芹", "紅樓夢"), ("施耐庵", "水滸傳"))),
         ("shift_jis", (("夏目漱石", "こころ"), ("太宰治", "人間失格"))),
-        ("cp1252", (("Charlotte Brontë", "Jane Eyre"), ("Émile Zola", "Nana"))),
+        ("cp1252", (("Victor Hugo", "Les Misérables"), ("Émile Zola", "Thérèse Raquin"))),
+        ("cp1252", (("Günter Grass", "Die Blechtrommel"), ("Friedrich Schiller", "Die Räuber"))),
+        ("cp949", (("한강", "채식주의자"), ("박경리", "토지"))),
         ("cp1251", (("Лев Толстой", "Война и мир"), ("Николай Гоголь", "Нос"))),
     ],
 )
 def test_the_code_pages_that_excel_saves_in(encoding, rows):
     assert read("".join(",".join(row) + "\r\n" for row in (FIELDS, *rows)).encode(encoding)) == (FIELDS, rows)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "rows"),
+    [
+        ("cp1252", "Charlotte Brontë,Jane Eyre\nJane Austen,Emma\nDi Park,Night"),  # or Brontė
+        ("cp1252", "Julio Cortázar,Rayuela\nJuan Rulfo,Pedro Páramo\nAna Núñez,¿Quién?"),  # or Núńez
+        ("cp1252", "Jane Austen,Emma\nÅsa Berg,Rain\nAl Fox,25 °C"),  # or Korean
+        ("cp1252", "Benoît,Nîmes\nPaul,Lyon\nMarc,Nice"),  # or Nīmes
+        ("cp1254", "Yaşar Kemal,İnce Memed\nOğuz Atay,Tutunamayanlar\nElif Şafak,Aşk"),  # or Yaþar
+    ],
+)
+def test_a_short_file_that_two_code_pages_fit_is_refused(encoding, rows):
+    with pytest.raises(DipreError, match="does not show its encoding"):
+        read(f"author,title\n{rows}\n".encode(encoding))
 
 
 def test_an_accent_far_down_a_long_file():
