@@ -7,7 +7,7 @@ from tests.support.user import ROOT
 PACKAGE = ROOT / "dipre_spider"
 # Each part imports only from the layers before its own.
 LAYERS = [
-    {"__init__", "errors", "extraction", "option_help", "sample", "urls"},
+    {"__init__", "errors", "extraction", "option_help", "paths", "sample", "urls"},
     {"outfiles", "settings", "task"},
     {"store"},
     {"bootstrap", "inputs"},

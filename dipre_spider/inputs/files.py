@@ -1,6 +1,5 @@
 """Reading the small files that users write."""
 
-import os
 from collections.abc import Iterable
 from difflib import get_close_matches
 from pathlib import Path
@@ -19,11 +18,6 @@ _LEAST_CONFIDENCE = 0.012  # below it, chardet takes a few accented names for Bi
 # These fit short files of other encodings well: ’s and °C are Korean syllables, and Nîmes is a Latvian Nīmes.
 _LEAST_FOR = {"CP949": 0.1, "Windows-1257": 0.06}
 _CLEAR_LEAD = 1.25  # over any encoding that reads the file otherwise
-
-
-def user_path(name: str | Path) -> Path:
-    """With ~ expanded. `Path.expanduser` would raise for a name such as "~books.csv"."""
-    return Path(os.path.expanduser(name))  # noqa: PTH111
 
 
 def read_bytes(path: Path, what: str) -> bytes:

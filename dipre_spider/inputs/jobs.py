@@ -10,11 +10,12 @@ from dipre_spider.errors import DipreError
 from dipre_spider.extraction.folding import fold
 from dipre_spider.extraction.meanings import FieldType, infer_type
 from dipre_spider.extraction.schema import Schema
-from dipre_spider.inputs.files import read_bytes, user_path
+from dipre_spider.inputs.files import read_bytes
 from dipre_spider.inputs.options import Options, read_options
 from dipre_spider.inputs.seeds import Seeds, parse_seeds
 from dipre_spider.inputs.start_urls import Credentials, check_start_urls
 from dipre_spider.inputs.values import field_number
+from dipre_spider.paths import user_path
 from dipre_spider.store import relations
 from dipre_spider.store.database import Database
 from dipre_spider.task import Source, Task

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 from dipre_spider.errors import DipreError
 from dipre_spider.inputs import reach_values, values
-from dipre_spider.inputs.files import as_text, nearest, read_bytes, user_path
+from dipre_spider.inputs.files import as_text, nearest, read_bytes
 from dipre_spider.inputs.start_urls import read_start_urls
 from dipre_spider.option_help import OPTION_HELP
+from dipre_spider.paths import user_path
 
 
 def _urls(value: Any) -> list[str]:

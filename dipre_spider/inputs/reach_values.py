@@ -7,8 +7,9 @@ from typing import Any
 
 from dipre_spider.errors import DipreError
 from dipre_spider.inputs import values
-from dipre_spider.inputs.files import as_text, read_bytes, user_path
+from dipre_spider.inputs.files import as_text, read_bytes
 from dipre_spider.inputs.start_urls import Credentials, check_start_urls, read_start_urls
+from dipre_spider.paths import user_path
 from dipre_spider.task import ANY
 
 _FILE = re.compile(r"[^,\n]*\.(?:txt|csv|tsv|list)", re.I)

@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from urllib.parse import unquote, urlsplit
 
 from dipre_spider.errors import DipreError
-from dipre_spider.inputs.files import as_text, read_bytes, user_path
+from dipre_spider.inputs.files import as_text, read_bytes
+from dipre_spider.paths import user_path
 from dipre_spider.urls import MAX_URL_LENGTH, canonical, host_of, is_address, site_of
 
 Credentials = dict[str, tuple[str, str]]  # by site; kept for one run, and never stored

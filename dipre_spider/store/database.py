@@ -2,7 +2,6 @@
 
 import json
 import logging
-import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
@@ -15,6 +14,7 @@ from sqlalchemy import URL, Connection, Engine, Row, create_engine, event, exc, 
 
 from dipre_spider import settings
 from dipre_spider.errors import DipreError
+from dipre_spider.paths import user_path
 from dipre_spider.store import migrations
 
 P = ParamSpec("P")
@@ -42,8 +42,7 @@ class Database:
     ) -> None:
         given = settings.DIPRE_DATABASE_PATIENCE if patience in {None, ""} else patience
         patience = settings.number("DIPRE_DATABASE_PATIENCE", given, may_be_zero=True)
-        # Path.expanduser would raise for a name such as "~data".
-        self.folder = Path(os.path.expanduser(data_dir or user_data_dir("dipre-spider"))).absolute()  # noqa: PTH111
+        self.folder = user_path(data_dir or user_data_dir("dipre-spider")).absolute()
         self.engine = _postgresql(url) if url else _sqlite(self.folder)
         self.name = describe(self.engine.url)
         self._patience = 0.0 if url else patience  # a server never reached is more likely misnamed than restarting
