@@ -45,7 +45,7 @@ def scan_rows(connection: Connection, relation: Relation) -> Columns:
 
 def scan_sorted(connection: Connection, relation_id: int, field: int) -> Columns:
     """Ids and numbers, as the database sorts the field: numbers, then text, then empty values."""
-    keys = NUMBERS[field].asc().nulls_last(), func.lower(VALUES[field]).asc().nulls_last()
+    keys = [key.asc().nulls_last() for key in rows.sort_keys(connection, field)]
     query = _of_relation(relation_id, tuples.c.id, NUMBERS[field])
     return _columns(connection, query.order_by(*keys, tuples.c.position, tuples.c.id))
 

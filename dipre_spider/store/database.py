@@ -2,15 +2,17 @@
 
 import json
 import logging
+import re
+import sqlite3
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from platformdirs import user_data_dir
-from sqlalchemy import URL, Connection, Engine, Row, create_engine, event, exc, make_url
+from sqlalchemy import URL, Connection, Engine, ExceptionContext, Row, create_engine, event, exc
 
 from dipre_spider import settings
 from dipre_spider.errors import DipreError
@@ -29,6 +31,9 @@ SQLITE_FILE = "dipre.sqlite3"
 _to_json = partial(json.dumps, ensure_ascii=False, separators=(",", ":"))
 # PostgreSQL's classes of errors that pass: connection, deadlock, shutdown. None: no answer at all.
 _PASSING = ("08", "40", "57P")
+_POSTGRESQL_URL = re.compile(r"postgres(?:ql)?(?:\+\w+)?://(.*)")
+# The rest of a password with an @ or / in it would be taken for the host or database, and shown in messages.
+_STRAY_AT = re.compile(r"^[^?]*[@/][^?]*@")
 
 
 class Database:
@@ -44,6 +49,7 @@ class Database:
         patience = settings.number("DIPRE_DATABASE_PATIENCE", given, may_be_zero=True)
         self.folder = user_path(data_dir or user_data_dir("dipre-spider")).absolute()
         self.engine = _postgresql(url) if url else _sqlite(self.folder)
+        event.listen(self.engine, "handle_error", _refuse_unstorable)
         self.name = describe(self.engine.url)
         self._patience = 0.0 if url else patience  # a server never reached is more likely misnamed than restarting
         if not self.read(migrations.is_current):
@@ -62,7 +68,8 @@ class Database:
     def shrink(self) -> None:
         """Give freed space back to the file system. PostgreSQL's autovacuum sees to its own."""
         if self.engine.name == "sqlite":
-            with closing(self.engine.raw_connection()) as raw:
+            # If another writer keeps the lock, the space stays in the file and is used again.
+            with closing(self.engine.raw_connection()) as raw, suppress(sqlite3.OperationalError):
                 raw.cursor().executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE);")
 
     def read(self, query: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
@@ -113,39 +120,52 @@ def _may_pass(error: exc.DBAPIError) -> bool:
 
 
 def describe(url: URL) -> str:
-    """The store's name for messages. Passwords may hide in the query too, so that is left out."""
+    """The store's name for messages."""
     if url.get_backend_name() == "sqlite":
         return f"SQLite file {url.database}"
-    place = url.host or url.query.get("host", "localhost")
-    return f"PostgreSQL database {url.database or ''} at {place}{f':{url.port}' if url.port else ''}"
+    port = str(url.query.get("port", "")).strip(",")
+    return f"PostgreSQL database {url.database or ''} at {url.query.get('host', 'localhost')}{port and f':{port}'}"
 
 
-def _has_stray_at(url: str) -> bool:
-    """The rest of a password with an @ in it would be taken for the host or database, and shown in messages."""
-    return url.partition("://")[2].partition(":")[2].count("@") > 1
+def _refuse_unstorable(context: ExceptionContext) -> None:
+    """The drivers raise plain ValueErrors for a NUL, and for the surrogates that an argument's stray bytes become."""
+    error = context.original_exception
+    if isinstance(error, UnicodeEncodeError):
+        near = error.object[max(error.start - 20, 0) : error.end + 20]
+        raise DipreError(f"{near!r} is not valid UTF-8. Check the terminal's encoding, or the file's name.")
+    if isinstance(error, ValueError) and "NUL" in str(error):
+        raise DipreError("Text cannot hold a NUL character.")
 
 
 def _postgresql(text: str) -> Engine:
-    try:
-        url = make_url(text.strip())
-    except (exc.ArgumentError, ValueError):
-        url = None
-    if url is None or url.get_backend_name() not in {"postgresql", "postgres"} or _has_stray_at(text):
+    """libpq reads the URL, so that it means what it means to psql."""
+    from psycopg2 import ProgrammingError
+    from psycopg2.extensions import parse_dsn
+
+    found, given = _POSTGRESQL_URL.fullmatch(text.strip()), None
+    if found and not _STRAY_AT.search(found[1]):
+        with suppress(ProgrammingError, ValueError):  # their messages may quote the password
+            given = parse_dsn(f"postgresql://{found[1]}")
+    if given is None or not re.fullmatch(r"[\d,]*", given.get("port", "")):
         raise DipreError(
             "DIPRE_DATABASE_URL must look like postgresql://user:password@host:5432/database, "
-            "with any @, / or : in the password written as %40, %2F or %3A."
+            "with any @, /, : or % in the password written as %40, %2F, %3A or %25."
         )
-    defaults = {"connect_timeout": 10, "keepalives_idle": 20}
+    place = {name: given[name] for name in ("host", "port") if name in given}
     return create_engine(
-        url.set(drivername="postgresql+psycopg2"),
-        connect_args={name: url.query.get(name, value) for name, value in defaults.items()}
-        | {"client_encoding": "utf8"},
+        URL.create("postgresql+psycopg2", database=given.get("dbname"), query=place),
+        connect_args={"connect_timeout": 10, "keepalives_idle": 20, **given, "client_encoding": "utf8"},
         executemany_mode="values_plus_batch",
         json_serializer=_to_json,
     )
 
 
 def _sqlite(folder: Path) -> Engine:
+    if sqlite3.sqlite_version_info < (3, 35):  # for RETURNING
+        raise DipreError(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and the store needs 3.35 or later. "
+            "Use a newer Python build, or set DIPRE_DATABASE_URL."
+        )
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -156,6 +176,7 @@ def _sqlite(folder: Path) -> Engine:
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _: object) -> None:
         connection.isolation_level = None  # the driver's own transactions leave out reads and DDL
+        connection.create_function("unicode_lower", 1, lambda text: text and text.lower(), deterministic=True)
         if not connection.execute("PRAGMA page_count").fetchone()[0]:
             connection.execute("PRAGMA auto_vacuum=INCREMENTAL")
         for pragma in ("journal_mode=WAL", "synchronous=NORMAL", "cache_size=-32000", "journal_size_limit=67108864"):

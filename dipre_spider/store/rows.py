@@ -7,7 +7,20 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Select, exists, func, literal, or_, select
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    LargeBinary,
+    Select,
+    case,
+    cast,
+    exists,
+    false,
+    func,
+    literal,
+    or_,
+    select,
+)
 
 from dipre_spider.extraction.patterns import Values
 from dipre_spider.store.database import AnyRow
@@ -79,7 +92,19 @@ def is_large(relation: Relation) -> bool:
     return bool(sum(relation.report.get("rows", {}).values()) > _LARGE)
 
 
+def sort_keys(connection: Connection, field: int) -> list[ColumnElement[Any]]:
+    """By number, then by text whatever its case."""
+    value = VALUES[field]
+    if connection.dialect.name != "sqlite":
+        return [NUMBERS[field], func.lower(value)]
+    # SQLite's lower() knows ASCII alone, but is much quicker than a call into Python.
+    is_ascii = func.length(value) == func.length(cast(value, LargeBinary))
+    return [NUMBERS[field], case((is_ascii, func.lower(value)), else_=func.unicode_lower(value))]
+
+
 def _contains(column: ColumnElement[str], text: str, *, sqlite: bool) -> ColumnElement[bool]:
+    if "\0" in text:  # no value holds one, and SQLite would end the pattern there
+        return false()
     if not sqlite:
         return column.icontains(text, autoescape=True)
     # SQLite's LIKE ignores the case of ASCII alone. Other letters pass as any character, and a regex checks the rest.
@@ -140,7 +165,7 @@ def query(connection: Connection, relation: Relation, selection: Selection) -> S
         found = found.where(literal(selection.since) <= CHECKED_AT)
     keys: list[Any] = []
     if isinstance(selection.sort, int):
-        keys = [NUMBERS[selection.sort], func.lower(VALUES[selection.sort])]
+        keys = sort_keys(connection, selection.sort)
     elif selection.sort:
         keys = [
             {
