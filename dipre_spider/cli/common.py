@@ -1,7 +1,6 @@
 """What all commands share: settings, the store, and printing."""
 
 import json
-import os
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -26,8 +25,7 @@ def setting(args: Namespace, name: str) -> str:
 
 
 def open_store(args: Namespace) -> Database:
-    if workers := pairs(args.settings).get("DIPRE_WORKERS"):
-        os.environ["DIPRE_WORKERS"] = workers  # where `worker_count` looks, for commands and the Python API alike
+    defaults.DIPRE_WORKERS = setting(args, "DIPRE_WORKERS")  # for whichever operation starts workers
     return Database(*(setting(args, f"DIPRE_{name}") for name in ("DATABASE_URL", "DATA_DIR", "DATABASE_PATIENCE")))
 
 

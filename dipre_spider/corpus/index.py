@@ -13,7 +13,7 @@ import tantivy
 from filelock import FileLock
 
 from dipre_spider import __version__
-from dipre_spider.bootstrap.workers import Failure, Workers, usable_cores
+from dipre_spider.bootstrap.workers import Failure, Workers
 from dipre_spider.corpus.folders import index_folder, remove_orphans
 from dipre_spider.corpus.text import main_text
 from dipre_spider.corpus.words import terms, tokens
@@ -165,7 +165,7 @@ def _read_pages(database: Database, page_ids: list[int]) -> Iterator[tuple[int, 
     jobs = ((read_entry, [Document(page.url, page.body, page.encoding) for page in batch]) for batch in batches)
     if many := len(page_ids) >= _WORTH_WORKERS:
         logger.info("Indexing %s pages first.", f"{len(page_ids):,}")
-    with Workers(worker_count(usable_cores()) if many else 0) as workers:
+    with Workers(worker_count() if many else 0) as workers:
         for batch, entries in zip(again, workers.map(jobs), strict=True):
             for page, entry in zip(batch, entries, strict=True):
                 # A page that cannot be read stays as an empty one, or every update would try it again.

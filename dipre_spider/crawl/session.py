@@ -16,7 +16,7 @@ from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 
 from dipre_spider.bootstrap.settling import settle, teaching_of
-from dipre_spider.bootstrap.workers import InterruptedWorkError, Workers, usable_cores
+from dipre_spider.bootstrap.workers import InterruptedWorkError, Workers
 from dipre_spider.crawl.discovery import Discovery
 from dipre_spider.crawl.frontier import Frontier, Hooks
 from dipre_spider.crawl.limits import Tally
@@ -29,6 +29,7 @@ from dipre_spider.crawl.strategies import strategy_for
 from dipre_spider.crawl.writer import Writer
 from dipre_spider.errors import DipreError
 from dipre_spider.inputs.jobs import Job, plan_job
+from dipre_spider.inputs.settings import worker_count
 from dipre_spider.sample.server import serve_sample
 from dipre_spider.settings import number
 from dipre_spider.store import patterns, queue, relations, runs
@@ -67,9 +68,8 @@ class Setup:
         arguments = {name: value for name, value in arguments.items() if name not in {"_job", "_version"}}
         for name in ("DOWNLOAD_TIMEOUT", "DIPRE_MAX_TIMEOUT", "DIPRE_JS_TIMEOUT"):
             number(name, settings[name])
-        workers = int(number("DIPRE_WORKERS", settings["DIPRE_WORKERS"] or 0, may_be_zero=True))
         with ExitStack() as resources:
-            self.workers = resources.enter_context(Workers(workers or usable_cores()))
+            self.workers = resources.enter_context(Workers(worker_count(settings["DIPRE_WORKERS"])))
             self.database = resources.enter_context(Database(url, folder, settings["DIPRE_DATABASE_PATIENCE"]))
             self.job = plan_job(arguments, self.database)
             if self.job.is_sample:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from dipre_spider.bootstrap.workers import Failure, Workers, usable_cores
+from dipre_spider.bootstrap.workers import Failure, Workers
 from dipre_spider.crawl.intake import Fetched, TakeIn
 from dipre_spider.crawl.links import header_says_nofollow
 from dipre_spider.errors import DipreError
@@ -41,7 +41,7 @@ def import_pages(
             raise DipreError(f"There is no file or folder {path}.")
     job = plan_job(arguments, database, crawling=False)
     counts, relation, task = Counter[str](), None, TakeIn({})
-    with Workers(worker_count(usable_cores())) as workers:
+    with Workers(worker_count()) as workers:
         batches, again = tee(batched((page for path in paths for page in _pages_in(path, counts)), 40))
         for batch, intakes in zip(again, workers.map((task, batch) for batch in batches), strict=True):
             relation = relation or database.write(relations.save, job.name, job.task)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from dipre_spider.bootstrap.settling import settle
-from dipre_spider.bootstrap.workers import Workers, usable_cores
+from dipre_spider.bootstrap.workers import Workers
 from dipre_spider.errors import DipreError
 from dipre_spider.inputs.jobs import plan_job
 from dipre_spider.inputs.settings import worker_count
@@ -18,7 +18,7 @@ from dipre_spider.task import Task
 def relearn(database: Database, relation: Relation, kind: str, workers: Workers | None = None) -> dict[str, int]:
     """Settle the table in a run of its own, and return the number of rows added, changed and gone."""
     run_id = database.write(runs.begin, relation.id, kind)
-    with workers or Workers(worker_count(usable_cores())) as pool:
+    with workers or Workers(worker_count()) as pool:
         changes = settle(database, relation.name, run_id, pool)
     database.write(runs.end, run_id, "finished", {f"rows_{kind}": count for kind, count in changes.items()})
     return changes
@@ -26,7 +26,7 @@ def relearn(database: Database, relation: Relation, kind: str, workers: Workers 
 
 def learn(database: Database, arguments: Mapping[str, Any], pages_from: str | None = None) -> Relation:
     """Learn again; or with new seeds, a new relation from the pages of `pages_from` or of the only other one."""
-    with Workers(worker_count(usable_cores())) as workers:  # they start up while the store is read
+    with Workers(worker_count()) as workers:  # they start up while the store is read
         job = plan_job(arguments, database, crawling=False)
         donor = None
         if pages_from or database.read(relations.find, job.name) is None:

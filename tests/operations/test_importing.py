@@ -22,8 +22,7 @@ ROOT = "https://example.com"
 def dipre(user, capsys, monkeypatch):
     """Runs a command in this process, workers and all, beside books.csv, and gives what it printed."""
     monkeypatch.chdir(user.folder)
-    for module in ("importing", "learning"):
-        monkeypatch.setattr(f"dipre_spider.operations.{module}.usable_cores", lambda: 0)
+    monkeypatch.setattr("dipre_spider.inputs.settings.usable_cores", lambda: 0)
     user.seeds(FIELDS, BOOKS[:3])
 
     def run(*words, status=0):
@@ -188,7 +187,7 @@ def test_the_number_of_workers_can_be_set(dipre, monkeypatch, by_option):
     counts, start = [], Workers.__init__
     monkeypatch.setattr(Workers, "__init__", lambda self, count: counts.append(count) or start(self, 0))
     monkeypatch.setattr("dipre_spider.corpus.index._WORTH_WORKERS", 1)
-    monkeypatch.setenv("DIPRE_WORKERS", "9" if by_option else "5")
+    monkeypatch.setattr("dipre_spider.settings.DIPRE_WORKERS", "9" if by_option else "5")
     save("shelf", PAGES)
     for words in (["import", "shelf", "--seeds", "books.csv"], ["learn"], ["reject", BOOKS[9][1]], ["search", "a"]):
         dipre(*words, *["-s", "DIPRE_WORKERS=5"] * by_option)
