@@ -1,5 +1,6 @@
 """How far a site trusts a new pattern. Drift starts with a later layout that fits by chance."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -38,14 +39,23 @@ def covers(fuller: Learned, lesser: Learned) -> bool:
 def _lists_aside(site: Site, later: Learned) -> set[tuple[int, int]]:
     """Where a site's later list pattern likely reads something else.
 
-    On a record's own page it reads related items. And if nothing names its fields, a list without a known row
-    merely looks the same.
+    On a record's own page it reads related items. A list that leads to stored pages only restates them, and they
+    speak for themselves. And if nothing names its fields, a list without a known row merely looks the same.
     """
     own = {ref.id for other in site.accepted if not other.is_list for ref in other.pages if ref.id in site.read}
-    lists = [((ref.id, row.group), row.key) for ref, rows in later.pages.items() for row in rows]
-    known = {place for place, key in lists if key in later.agreement.rows}
+    stored = {ref.url for ref in site.refs} if own else set()
+    lists: dict[tuple[int, int], list[Row]] = defaultdict(list)
+    for ref, rows in later.pages.items():
+        for row in rows:
+            lists[ref.id, row.group].append(row)
     named = later.pattern.named or later.pattern.labelled
-    return {place for place, _ in lists if place[0] in own or not (named or place in known)}
+    return {
+        place
+        for place, rows in lists.items()
+        if place[0] in own
+        or 2 * sum(row.link in stored for row in rows) > len(rows)
+        or not (named or any(row.key in later.agreement.rows for row in rows))
+    }
 
 
 def _may_be_chance(learned: Learned) -> bool:

@@ -128,7 +128,8 @@ class _Rounds:
             patterns = list({p.fingerprint: p for p in patterns if p.fingerprint not in had}.values())
             if not patterns:
                 continue
-            read = list(self.archive.read(Read(tuple(patterns)), site.refs))
+            has_own_pages = any(p.anchor is None for p in [*patterns, *(learned.pattern for learned in site.accepted)])
+            read = list(self.archive.read(Read(tuple(patterns), with_links=has_own_pages), site.refs))
             found = [{ref: rows[n] for ref, rows in read if rows[n]} for n in range(len(patterns))]
             results = [self._verify(attempt, *pair, known) for pair in zip(patterns, found, strict=True)]
             results = [learned for learned in results if not any(covers(other, learned) for other in results)]

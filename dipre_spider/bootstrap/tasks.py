@@ -55,11 +55,12 @@ class Read:
     """Which rows does each pattern read on a page?"""
 
     patterns: tuple[Pattern, ...]
+    with_links: bool = False
 
     def __call__(self, document: Document) -> list[list[Row]]:
         page = Page(document.url, document.tree(), with_json=any(pattern.uses_json for pattern in self.patterns))
         try:
-            return [read_page(page, pattern) for pattern in self.patterns]
+            return [read_page(page, pattern, with_links=self.with_links) for pattern in self.patterns]
         finally:
             page.close()
 

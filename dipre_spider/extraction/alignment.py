@@ -162,7 +162,7 @@ def align(
         # Beside whole pieces, parts of pieces serve only as second opinions, and are slow to weigh.
         wholes = [other for other in kept if other.cuts[0][0].whole and len(other.hits) >= len(option.hits)]
         parts = sum(other not in wholes and other.cuts[0][1] <= _CONTRIVED for other in kept)
-        spare = wholes and parts and any(map(_slack, option.hits.values()))
+        spare = wholes and parts >= (1 if anchors else 3) and any(map(_slack, option.hits.values()))
         if (option.is_main_heading or not spare) and option.cuts:
             kept.append(option)
     return sorted(kept, key=lambda option: (-len(option.hits), option.cuts[0][1] > _CONTRIVED))[:limit]

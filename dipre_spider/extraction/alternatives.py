@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from dipre_spider.extraction.alignment import align
 from dipre_spider.extraction.columns import choose_column, gives
-from dipre_spider.extraction.hits import Slot, matches
+from dipre_spider.extraction.hits import Slot
 from dipre_spider.extraction.layouts import Layout, Workbench
 from dipre_spider.extraction.mentions import mentions, mentions_near
 from dipre_spider.extraction.patterns import Reader
@@ -45,10 +45,7 @@ def _other_place(bench: Workbench, layout: Layout, own: Slot, field: int, value:
     pages = bench.list_pages if anchors else bench.lesson.pages
 
     def is_exclusive(reader: Reader) -> bool:
-        return (
-            sum(bool(slot.read(reader, matches(slot.page, reader), column.shape)) for slot in filled)
-            <= len(filled) // 10
-        )
+        return sum(bool(slot.read(reader, column.shape)) for slot in filled) <= len(filled) // 10
 
     proposals = [
         proposal

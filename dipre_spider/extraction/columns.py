@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from dipre_spider.extraction import folding
 from dipre_spider.extraction.clues import path_of
-from dipre_spider.extraction.hits import Hit, Slot, matches
+from dipre_spider.extraction.hits import Hit, Slot, overlaps
 from dipre_spider.extraction.mentions import mentions, mentions_near
 from dipre_spider.extraction.patterns import Column, Reader
 from dipre_spider.extraction.proposals import Proposal
@@ -31,6 +31,7 @@ class Trial:
 
     proposal: Proposal
     values: list[str]
+    hits: list[Hit | None]
     rivalry: float  # the share of records in which it matched other values too
     strays: bool  # whether it guessed at values in other blocks than the examples
     score: float
@@ -59,6 +60,11 @@ class Trial:
     @property
     def named(self) -> bool:
         return (self.proposal.labelled and not self.reader.positional) or (self.proposal.marked and self.plain)
+
+    def shares_place(self, other: "Trial") -> bool:
+        """Whether both are views of one place, as an element and its parent are."""
+        pairs = [(a, b) for a, b in zip(self.hits, other.hits, strict=True) if a and b][:5]
+        return 2 * sum(overlaps(a, b) for a, b in pairs) > len(pairs)
 
     def agreement(self, other: "Trial") -> float:
         pairs = [(a, b) for a, b in zip(self.values, other.values, strict=True) if a and b]
@@ -103,7 +109,7 @@ def _verified(
         for varied in _variations(proposal, shape):
             results: list[int] = []
             for slots, value in known.values():
-                readings = (slot.read(varied.reader, matches(slot.page, varied.reader), shape) for slot in slots)
+                readings = (slot.read(varied.reader, shape) for slot in slots)
                 results.append(next(filter(None, (gives(hits, value, borrowed=borrowed) for hits in readings)), 0))
                 if results.count(0) > len(known) - best:
                     break
@@ -138,32 +144,41 @@ def _shows(slot: Slot, value: str) -> bool:
 
 
 def _misreads(reader: Reader, examples: Sequence[tuple[Slot, str]], shape: Shape) -> bool:
-    readings = ((slot.read(reader, matches(slot.page, reader), shape), value) for slot, value in examples)
+    readings = ((slot.read(reader, shape), value) for slot, value in examples)
     return any(hits and not gives(hits, value, borrowed=False) for hits, value in readings)
 
 
 def _try(proposal: Proposal, later: bool, slots: Sequence[Slot], shape: Shape) -> Trial:
     reader = proposal.reader
-    values, rivals, strays, counts = [], 0, 0, Counter[int]()
+    values, places, rivals, crowded, strays, counts = [], [], 0, 0, 0, Counter[int]()
+    poached = 0
     for slot in slots:
-        found = matches(slot.page, reader)
-        hits = slot.read(reader, found, shape)
+        hits = slot.read(reader, shape)
         values.append(hits[0].value if hits else "")
+        places.append(hits[0] if hits else None)
         if hits:
+            crowded += (
+                slot.anchor is None
+                and not reader.by_shape
+                and len({hit.value for hit in slot.candidates(reader)[:10]}) > 4
+            )
             counts[len(hits)] += 1
             strays += path_of(hits[0].piece) not in proposal.paths
-            rivals += _has_rival(slot.candidates(reader, found), hits, reader, shape)
+            poached += slot.poaches(hits[0]) and reader.side != "above"
+            rivals += _has_rival(slot.candidates(reader), hits, reader, shape)
     filled = counts.total() or 1
     # Always two links in a row, and never the second as an example: those are two fields, not a list.
     if not later and not reader.cut.split and counts[1] < 0.15 * filled:
         proposal, rivals = replace(proposal, reader=replace(reader, many=False)), filled - counts[1]
     score = sum(worth(value, shape) for value in values) / len(slots) - proposal.doubt - 0.06 * rivals / filled
+    score -= 0.08 * crowded / filled  # the first of a page's many is likely there by chance
+    score -= 0.1 * poached / filled
     # With nothing to name it, a value from elsewhere in the page fills a gap that should stay one.
     strays *= not proposal.labelled and not proposal.marked
     score -= 1.5 * strays / len(slots)
     score += 0.02 * (proposal.reader.many and filled > counts[1] and not reader.cut.split)
     score += 0.02 * (len(set(values) - {""}) > 1)  # a constant may be a menu entry that happens to match
-    return Trial(proposal, values, rivals / filled, bool(strays), score)
+    return Trial(proposal, values, places, rivals / filled, bool(strays), score)
 
 
 def _has_rival(candidates: list[Hit], chosen: list[Hit], reader: Reader, shape: Shape) -> bool:
@@ -184,6 +199,11 @@ def choose_column(
         return None
     _discount_cutting(trials, shape)
     _reward_agreement(trials)
+    spellings = {value for _, value in known.values()}
+    for trial in trials:  # of a value's places, the user copied from one that spells it so
+        respelled = [value for value in set(trial.values) - spellings if identity(value) in map(identity, spellings)]
+        trial.score -= 0.04 * min(len(respelled) / len(spellings), 1)
+    _discount_repeats(trials, known)
     trials.sort(key=lambda trial: -trial.score)
     first = _surest(trials, shape)
     trials.remove(first)
@@ -191,7 +211,8 @@ def choose_column(
     learned = Shape.of([*(value for _, value in known.values()), *(v for v in first.values if worth(v, shape) > 0.92)])
     proposal = first.proposal
     named = proposal.labelled or first.named
-    return Choice(Column(tuple(readers), learned), proposal.doubt, proposal.labelled, named, proposal.guessed)
+    column = Column(tuple(readers), learned, witnesses=_witnesses(first, trials))
+    return Choice(column, proposal.doubt, proposal.labelled, named, proposal.guessed)
 
 
 def _surest(trials: Sequence[Trial], shape: Shape) -> Trial:
@@ -223,10 +244,27 @@ def _reward_agreement(trials: list[Trial]) -> None:
     voters: dict[int, Trial] = {}
     for trial in sorted(trials, key=lambda trial: -trial.score):
         voters.setdefault(trial.proposal.source, trial)
+    places: list[Trial] = []
+    for voter in voters.values():
+        if not any(map(voter.shares_place, places)):
+            places.append(voter)
+    # A page on which most places are empty may be no record, so filling it earns less.
+    shares = [sum(map(bool, values)) / len(places) for values in zip(*(voter.values for voter in places), strict=True)]
     for trial in trials:
-        others = [voter for source, voter in voters.items() if source != trial.proposal.source]
-        if others:
+        if trial.reader.side == "page":
+            trial.score -= (
+                sum(1 - share for share, value in zip(shares, trial.values, strict=True) if value) / len(shares) * 0.7
+            )
+        if others := [voter for voter in places if not voter.shares_place(trial)]:
             trial.score += 0.08 * sum(map(trial.agreement, others)) / len(others)
+
+
+def _discount_repeats(trials: list[Trial], known: Known) -> None:
+    """Where each example has a value of its own, a reader that gives many records the same one reads a menu."""
+    if len({value for _, value in known.values()}) == len(known) > 2:
+        for trial in trials:
+            share = max(Counter(filter(None, trial.values)).values(), default=0) / len(trial.values)
+            trial.score -= 0.05 * share + max(share - 0.5, 0) * (trial.reader.side == "page")
 
 
 def _fallbacks(first: Trial, others: Sequence[Trial]) -> list[Reader]:
@@ -242,6 +280,17 @@ def _fallbacks(first: Trial, others: Sequence[Trial]) -> list[Reader]:
         if safe and vouched and near and repeats < 1 + fills and trial.agreement(first) >= 0.9:
             kept.append(trial)
     return [trial.reader for trial in kept[:_MAX_FALLBACKS]]
+
+
+def _witnesses(first: Trial, others: Sequence[Trial]) -> tuple[Reader, ...]:
+    """Two further places of a page's value, if its reader has to cut or choose and so may err on other pages."""
+    if first.reader.side != "page" or (first.reader.cut.whole and first.plain):
+        return ()
+    kept = [first]
+    for trial in others:
+        if len(kept) < 3 and trial.agreement(first) >= 0.8 and not any(map(trial.shares_place, kept)):
+            kept.append(trial)
+    return tuple(trial.reader for trial in kept[1:]) if len(kept) == 3 else ()
 
 
 def _source(reader: Reader) -> tuple[object, ...]:

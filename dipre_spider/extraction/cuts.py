@@ -14,7 +14,7 @@ LIST_SEPARATOR = re.compile(r"\s*(?:[,;/&|、，；]|\band\b)(?:\s*and\b)?\s*")
 _NEARBY = 400  # characters
 _BRACKETS = ("()", "[]", "（）")
 _TOKEN = re.compile(rf"\d+|[^\W\d{CJK}]+(?:-\d\d?\b)?|.", re.S)
-_CLAUSE = r"[.!?;:,]\s|[.!?]$|[。！？；：，\n]"
+_CLAUSE = r"(?:(?<!\b[a-z])\.|[!?;:,])\s|[.!?]$|\s[<(\[]|[。！？；：，\n]"
 _FIRST_SENTENCE = r"(?s:^.*?(?:[。！？]|(?<!\b[a-z])[.!?](?!\S)|$))"
 _LABEL_NEXT = re.compile(r"[,;，；]\s*\w{1,12}[:：]")
 _NUMBER = r"(?<![\d.,])(?:(?<![\w])-)?\d+(?:[.,]\d+)*"
@@ -106,6 +106,8 @@ def _literal(text: str) -> str:
     if text == ",":
         return r"(?<!\d),|,(?!\d)"
     body = "".join(r"\d+" if token.isdigit() else re.escape(token) for token in _TOKEN.findall(text))
+    body = re.sub(r"\\d\+(?:\\\.\\d\+)+", r"\\d+(?:\\.\\d+)*", body)  # 1.2 and 1.2.3 are both numbers
+    body = re.sub(r"(?<=\\ )(?:\\-|[–—])+(?=\\ |$)|^(?:\\-|[–—])+(?=\\ )", "[-–—]+", body)  # dashes are all one
     body = re.sub(r"(?<=[a-z]{3})s?$", "s?", body, count=1)  # 1 store, 2 stores
     starts, ends = (char.isascii() and char.isalpha() for char in (text[:1], text[-1:]))
     return "(?<![a-z])" * starts + body + "(?![a-z])" * ends

@@ -142,11 +142,19 @@ class Slot:
         extents = (self.page.extent(node) for node in ancestors(self.anchor.piece.element))
         return not self._shares(next((extent for extent in extents if hit.spot[0] in extent), range(1 << 61)))
 
+    def poaches(self, hit: Hit) -> bool:
+        """Whether the hit lies in an element that holds a neighbour, but not this record's anchor."""
+        if self.anchor is None:
+            return False
+        extents = (self.page.extent(node) for node in ancestors(hit.piece.element))
+        return self.anchor.spot[0] not in next((e for e in extents if self._shares(e) or self.anchor.spot[0] in e), ())
+
     def _shares(self, extent: range) -> bool:
         return self._before[0] in extent or self._after[0] in extent
 
-    def candidates(self, reader: Reader, found: Matches) -> list[Hit]:
+    def candidates(self, reader: Reader) -> list[Hit]:
         """The reader's matches that could be this record's, the likeliest first."""
+        found = matches(self.page, reader)
         if self.anchor is None:
             return found.hits[:MAX_VALUES_OF_A_FIELD]
         if not found.hits:
@@ -168,9 +176,9 @@ class Slot:
         hits = found.hits[max(low, high - MAX_VALUES_OF_A_FIELD) : high]
         return hits[::-1] if self._shares(extent) else hits
 
-    def read(self, reader: Reader, found: Matches, shape: Shape) -> list[Hit]:
+    def read(self, reader: Reader, shape: Shape) -> list[Hit]:
         """The record's value by this reader, then any further values of the same field."""
-        hits = self.candidates(reader, found)
+        hits = self.candidates(reader)
         if reader.by_shape:
             hits = [hit for hit in hits if shape.likeness(hit.value) > 0.7]
         if self.anchor is not None:  # text is one field's, in one record

@@ -21,6 +21,7 @@ from dipre_spider.extraction.reading import Record, read_field, read_record, sco
 from dipre_spider.extraction.respelling import heading_unit
 from dipre_spider.extraction.schema import Schema
 from dipre_spider.extraction.shapes import ALIKE, Shape
+from dipre_spider.extraction.templates import SAME_TEMPLATE, is_built_on, template_of
 
 MAX_RECORDS = 150  # how many records a field's readers are tried on
 _PLENTY = 25  # of `Layout.rows`
@@ -72,7 +73,7 @@ class Layout:
         """Among equals, the natural and unbroken wins. Past a point, more rows are more likely junk."""
         size = log(max(self.rows, 0.01) / _PLENTY)
         repeats = 1 - self.anchors / self.rows if 0 < self.anchors < self.rows else 0
-        faults = self.flaws + 4 * self.doubt + 0.2 * repeats
+        faults = self.flaws + 4 * self.doubt + 0.6 * repeats
         return self.standing, min(0.3 * size, -0.03 * size) - faults + 0.15 * (self.anchor is None)
 
 
@@ -109,7 +110,7 @@ class Workbench:
         found = [slot for group in self._near_and_far(layout) for slot in group]
         shares = []
         for reader in (choice.column.readers[0] for f, choice in layout.choices.items() if f != layout.anchor):
-            claimed = [hit for slot in found for hit in slot.candidates(reader, matches(slot.page, reader))]
+            claimed = [hit for slot in found for hit in slot.candidates(reader)]
             paths = {path_of(hit.piece) for hit in claimed}
             every = (hit for page in {slot.page for slot in found} for hit in matches(page, reader).hits)
             shares.append(max(1 - len(claimed) / max(sum(path_of(hit.piece) in paths for hit in every), 1), 0))
@@ -139,7 +140,7 @@ class Workbench:
         taken = [hit for f in twins for hit in read_field(slot, choices[f].column)[0]]
 
         def clashes(reader: Reader) -> bool:
-            hits = slot.read(reader, matches(slot.page, reader), self.shapes[twins[0]])
+            hits = slot.read(reader, self.shapes[twins[0]])
             return any(overlaps(hit, other) for hit in hits[:1] for other in taken)
 
         return [proposal for proposal in proposals if not clashes(proposal.reader)] or proposals
@@ -162,9 +163,11 @@ class Workbench:
     def _near_and_far(self, layout: Layout) -> tuple[list[Slot], list[Slot]]:
         """The records in lists like the examples': those that the same blocks lead to, and those elsewhere."""
         alignment, reader = layout.alignment, _anchor_reader(layout)
+        if (key := (reader, *alignment.hits.values())) in self._records:
+            return self._records[key]
         if reader is None:
-            return [page_slots(page, None)[0] for page in _pages_like(alignment, self.lesson.pages)], []
-        if (key := (reader, *alignment.hits.values())) not in self._records:
+            self._records[key] = [page_slots(page, None)[0] for page in _pages_like(alignment, self.lesson.pages)], []
+        else:
             near, far = self._records[key] = [], []
             paths = {path_of(hit.piece) for hit in alignment.hits.values()}
             named = Reader(alignment.first.piece.element.tag or "", WHOLE, tuple(sorted(alignment.names)), Cut())
@@ -240,6 +243,10 @@ class Workbench:
     def pattern(self, layout: Layout) -> Pattern:
         columns, records, lead = self.columns(layout), list(layout.found.values()), layout.lead
         scope = set.intersection(*(scope_clues(record[lead][0].piece) for record in records))
+        homes = {record[lead][0].piece.page for record in records}
+        template = template_of(homes) if layout.anchor is None and len(homes) > 1 else ()
+        if template:
+            scope.add(SAME_TEMPLATE)
         if reader := _anchor_reader(layout):
             scope = {clue for clue in scope if clue not in reader.clues and clue.kind != "url_word"}
             values = [slot.anchor.value for slot in self.sample(layout) if slot.anchor]
@@ -260,6 +267,7 @@ class Workbench:
             lead=lead,
             order=tuple(sorted(firsts, key=lambda f: firsts[f].spot)),
             scope=tuple(sorted(scope)),
+            template=template,
             labelled=any(choice.labelled for choice in choices),
             named=any(c.named for c in choices) and all(c.named or c.column.shape.numeric for c in choices),
         )
@@ -282,8 +290,5 @@ def _list_of(element: LexborNode, alignment: Alignment) -> int:
 
 def _pages_like(alignment: Alignment, pages: Sequence[Page]) -> list[Page]:
     """The pages built like the examples'. What a reader finds on others is nothing to its credit."""
-    for page in pages:
-        if "classes" not in page.memo:
-            page.memo["classes"] = frozenset(node.attrs.get("class") for node in page.select("[class]"))
-    shared = frozenset.intersection(*(hit.piece.page.memo["classes"] for hit in alignment.hits.values()))
-    return [page for page in pages if len(shared & page.memo["classes"]) >= 0.7 * len(shared)]
+    template = template_of({hit.piece.page for hit in alignment.hits.values()})
+    return [page for page in pages if is_built_on(page, template)]

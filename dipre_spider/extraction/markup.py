@@ -21,6 +21,8 @@ _RAISED = str.maketrans("0123456789+-−", SUPERSCRIPTS + "⁻")
 _PERMALINKS = frozenset("¶#§🔗")
 _POWER = re.compile(r"[-+−]?\d{1,3}[-+−]?|[-+−]")
 _BASE = re.compile(r"(?:(?<![\d.,])\d{1,2}|(?<![^\W\d])[^\W\d]{1,2}|\))$")  # 10, 2, m, cm, (a+b)
+_CURRENCY = re.compile(r"[$€£¥￥₹元]|(?:USD|EUR|GBP|CHF|kr|zł)\b")
+_PRICE = re.compile(rf"(?:{_CURRENCY.pattern})\s*\d[\d.,]*$")
 _NOTE = re.compile(r"\[.{1,20}\]|[*†‡§]+|[\d, ]+|[a-z]")
 _ASSIGNMENT = re.compile(r"""(?:^|[=(])\s*(?=\{\s*"|\[\s*\{\s*")""")
 _STRUCK = re.compile(r"line-through|strike|\b(?:old|was|rrp|msrp|orig\w*|before|list.price|compare|crossed)\b")
@@ -76,10 +78,25 @@ def _resolve_superscript(node: LexborNode) -> None:
     text = node.text().strip()
     before = node.prev.text() if node.prev is not None else ""
     marked = node.css_first("a") is not None or re.search("ref|note", node.attrs.get("class") or "")
-    if not marked and _POWER.fullmatch(text) and _BASE.search(before):
+    if not marked and (cents := _as_cents(node, before, text)):
+        node.replace_with(cents)
+    elif not marked and _POWER.fullmatch(text) and _BASE.search(before):
         node.replace_with(text.translate(_RAISED))
     elif marked or _NOTE.fullmatch(text):
         node.decompose(recursive=False)
+
+
+def _as_cents(node: LexborNode, before: str, text: str) -> str:
+    """A price's raised cents, with the decimal mark that the page may have left out: $19<sup>99</sup>."""
+    if not re.fullmatch(r"[.,]?\d\d", text) or not re.search(r"\d[.,]?$", before):
+        return ""
+    earlier = node.prev.prev if node.prev is not None else None  # the sign may have a tag of its own
+    lead = (earlier.text() if earlier is not None else "")[-10:] + before[-20:]
+    if not _PRICE.search(lead) and not _CURRENCY.match(node.next.text().lstrip() if node.next is not None else ""):
+        return ""
+    if not (before[-1] + text[0]).isdigit():
+        return text
+    return ("," if re.search(r"\.\d{3}$", before) else ".") + text if not re.search(r"[.,]\d\d$", before) else ""
 
 
 def json_values(tree: LexborHTMLParser) -> Iterator[object]:

@@ -97,6 +97,11 @@ class Page:
         return base_url(self.url, self.tree)
 
     @property
+    def source(self) -> bytes:
+        """The HTML as it was parsed, in UTF-8."""
+        return self.tree.raw_html
+
+    @property
     def language(self) -> str:
         return (self.tree.root and self.tree.root.attrs.get("lang")) or ""
 

@@ -14,6 +14,7 @@ from dipre_spider.extraction.markup import JSON_TAG
 from dipre_spider.extraction.numerals import Mark, clarified
 from dipre_spider.extraction.page import Unit
 from dipre_spider.extraction.shapes import Shape
+from dipre_spider.extraction.templates import Template
 
 Values = tuple[str, ...]
 Side = Literal["page", "after", "before", "above"]
@@ -56,12 +57,16 @@ class Reader:
 
 @dataclass(frozen=True)
 class Column:
-    """A field's readers, best first. A field that the site does not show has none."""
+    """A field's readers, best first. A field that the site does not show has none.
+
+    Two `witnesses` read the value in other places. Where they agree with each other, they overrule the readers.
+    """
 
     readers: tuple[Reader, ...]
     shape: Shape
     unit: str = ""  # of values that name none: it stands in their heading
     decimal_mark: Mark = "."  # matters only to a typed field
+    witnesses: tuple[Reader, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -82,13 +87,14 @@ class Pattern:
     scope: tuple[Clue, ...]
     labelled: bool  # a label or column header on the page says what a field is
     named: bool  # each field has that, a class of its own, or a numeric shape
+    template: Template = ()  # of the pages, if each is one record
     binding: tuple[Clue, ...] = ()
     gaps_are_rare: bool = False
     confidence: float = 0.0
 
     @cached_property
     def uses_json(self) -> bool:
-        return any(reader.tag == JSON_TAG for column in self.columns for reader in column.readers)
+        return any(reader.tag == JSON_TAG for column in self.columns for reader in (*column.readers, *column.witnesses))
 
     @cached_property
     def fingerprint(self) -> str:
@@ -131,12 +137,14 @@ class Pattern:
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "Pattern":
         data = frozen(data)
-        columns = tuple(
-            Column(**{**c, "readers": tuple(map(_reader, c["readers"])), "shape": Shape(**c["shape"])})
-            for c in data["columns"]
-        )
+        columns = tuple(_column(column) for column in data["columns"])
         clues = {name: tuple(Clue(*clue) for clue in data[name]) for name in ("scope", "binding")}
         return cls(**{**data, **clues, "columns": columns})
+
+
+def _column(data: dict[str, Any]) -> Column:
+    readers = {name: tuple(map(_reader, data[name])) for name in ("readers", "witnesses")}
+    return Column(**{**data, **readers, "shape": Shape(**data["shape"])})
 
 
 def _reader(data: dict[str, Any]) -> Reader:

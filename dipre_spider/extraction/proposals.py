@@ -191,6 +191,7 @@ def propose(
         kinds = {clue.kind for clue in reader.clues}
         labelled = "column" in kinds or ("label" in kinds and alignment.true_label)
         marked = reader.tag == "h1" or any(c.kind in {"name", "link"} and c.level < 2 for c in reader.clues)
+        marked = marked and "next" not in kinds  # its gaps would come from what follows, not from a missing field
         for cut, cut_doubt in cuts:
             for side, levels, side_doubt in placings:
                 if reader.tag or cut.labelled:

@@ -2,21 +2,24 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from dipre_spider.extraction.clues import Clue, measure, place_clues, wording
-from dipre_spider.extraction.folding import row_key
-from dipre_spider.extraction.hits import Hit, Slot, matches, slots
+from dipre_spider.extraction.folding import fold_value, row_key
+from dipre_spider.extraction.hits import Hit, Slot, slots
 from dipre_spider.extraction.markup import is_struck
 from dipre_spider.extraction.page import Page, Piece, ancestors
 from dipre_spider.extraction.patterns import Column, Pattern, Reader, Values
 from dipre_spider.extraction.shapes import ALIKE, is_cut_short, traits
+from dipre_spider.extraction.templates import SAME_TEMPLATE, is_built_on
 
 Record = list[list[Hit]]  # each field's values
 
 _PAGER = re.compile(r"(?:\w*page\w*|p[gn]?|start|offset|from|skip)=\d+", re.I)
+_TOTAL = re.compile(r"(?:(?:grand |sub-?)?totals?|sum|average|[合总總小共]\s*[计計]|平均)\s*[:：]?", re.I)
+_ALL = re.compile(r"(?:all|total)\b|全部", re.I)
 _LATER_PAGE = re.compile(r"(?<=0)[-_]0(?=\.|/?$)|/page[-/_]?0(?=/?$)")
 
 
@@ -35,6 +38,7 @@ class Row(NamedTuple):
     rank: int
     misfits: int
     boxed: bool
+    link: str = ""  # where the record leads, if that was asked for
 
 
 def url_clues(url: str) -> set[Clue]:
@@ -65,10 +69,24 @@ def scope_clues(piece: Piece, *, with_heading: bool = True) -> set[Clue]:
 
 
 def read_field(slot: Slot, column: Column) -> tuple[list[Hit], Reader | None]:
+    hits, reader = _first_reading(slot, column)
+    if not hits or not column.witnesses:
+        return hits, reader
+    said = []
+    for witness in column.witnesses:
+        other = slot.read(witness, column.shape)
+        if not other or fold_value(other[0].value) == fold_value(hits[0].value) or is_cut_short(other[0].value):
+            return hits, reader
+        said.append(other)
+    agreed = len({fold_value(other[0].value) for other in said}) == 1
+    return (said[0], column.witnesses[0]) if agreed else (hits, reader)
+
+
+def _first_reading(slot: Slot, column: Column) -> tuple[list[Hit], Reader | None]:
     """The first reading that looks right; else the best reader's, unless it only counted its way there."""
     doubtful: tuple[list[Hit], Reader | None] = [], None
     for rank, reader in enumerate(column.readers):
-        hits = slot.read(reader, matches(slot.page, reader), column.shape)
+        hits = slot.read(reader, column.shape)
         if not hits:
             continue
         if column.shape.numeric and reader.cut.whole:
@@ -90,11 +108,12 @@ def _without_remarks(hit: Hit, reader: Reader, column: Column) -> Hit:
     piece = hit.piece
     if " " not in hit.value or not piece.unit.visible or traits(hit.value)[1] in column.shape.forms:
         return hit
-    outer = piece.element.iter(include_text=True) if piece.unit.kind == "whole" else piece.nodes
+    outer = list(piece.element.iter(include_text=True)) if piece.unit.kind == "whole" else piece.nodes
     parts = (node for top in outer for node in (top.traverse(include_text=True) if top.is_element_node else [top]))
-    for node in islice(parts, 30):
-        struck = any(map(is_struck, islice(ancestors(node if node.is_element_node else node.parent or node), 3)))
-        part = Piece(piece.page, piece.element, piece.unit, [node])
+    for nodes in [*([node] for node in islice(parts, 30)), *(outer[:end] for end in range(2, min(len(outer), 6)))]:
+        around = (islice(ancestors(node if node.is_element_node else node.parent or node), 3) for node in nodes)
+        struck = any(map(is_struck, chain.from_iterable(around)))
+        part = Piece(piece.page, piece.element, piece.unit, nodes)
         for span in reader.cut.spans(part.text):
             if traits((inner := Hit(part, *span)).value)[1] in column.shape.forms and not struck:
                 return inner
@@ -155,26 +174,40 @@ def rows_of(record: Record) -> Iterator[Values]:
         yield tuple(hits[min(n, len(hits) - 1)].value if hits else "" for hits in record)
 
 
-def read_page(page: Page, pattern: Pattern) -> list[Row]:
+def read_page(page: Page, pattern: Pattern, *, with_links: bool = False) -> list[Row]:
     rows: list[Row] = []
     found = list(records(page, pattern))
     plain = [record for _, record in found]
     with_heading = any(clue.kind == "heading" for clue in pattern.scope)
     spellings: dict[str, Values] = {}
-    for rank, ((slot, record), group) in enumerate(zip(found, _groups(plain, pattern), strict=True)):
+    groups = _groups(plain, pattern)
+    for rank, ((slot, record), group) in enumerate(zip(found, groups, strict=True)):
         opens_list = not rows or rows[-1].group != group
         if slot.anchor and opens_list and _is_header(record, plain[rank + 1 : rank + 2], pattern):
             continue
         clues = scope_clues(record[pattern.lead][0].piece, with_heading=with_heading)
+        if pattern.template and is_built_on(page, pattern.template):
+            clues.add(SAME_TEMPLATE)
         lacks = sum(1 << bit for bit, clue in enumerate(pattern.scope) if clue not in clues)
         boxed = all(record) or slot.is_boxed(pattern.columns)
+        link = _link(record) if with_links and slot.anchor else ""
+        closes_list = rank + 1 == len(groups) or groups[rank + 1] != group
+        sums_up = slot.anchor is not None and not opens_list and closes_list and _is_summary(record)
         for values in rows_of(record):
             key = row_key(values)
             if _differs_in_case(spellings.setdefault(key, values), values):
                 key += "\t" + " ".join(values)
             fits = (c.shape.likeness(value) for c, value in zip(pattern.columns, values, strict=True) if value)
-            rows.append(Row(values, key, lacks, group, rank, sum(fit < 0.45 for fit in fits), boxed))
+            rows.append(Row(values, key, lacks, group, rank, sum(sums_up or fit < 0.45 for fit in fits), boxed, link))
     return rows
+
+
+def _link(record: Record) -> str:
+    for piece in (hits[0].piece for hits in record if hits):
+        near = [*islice(ancestors(piece.element), 3), piece.element.css_first("a")]
+        if href := next((node.attrs.get("href") for node in near if node is not None and node.tag == "a"), None):
+            return piece.page.absolute(href.strip()).partition("#")[0]
+    return ""
 
 
 def _differs_in_case(first: Values, second: Values) -> bool:
@@ -201,6 +234,15 @@ def _is_bold(hit: Hit) -> bool:
         return True
     inner = element.css_first("b, strong")
     return inner is not None and inner.text().split() == hit.piece.text.split()
+
+
+def _is_summary(record: Record) -> bool:
+    """Whether a table's last record sums up the others."""
+    first = min((hits[0] for hits in record if hits), key=lambda hit: hit.spot)
+    tags = {node.tag for node in islice(ancestors(first.piece.element), 5)}
+    if "tfoot" in tags or "tr" not in tags:
+        return "tfoot" in tags
+    return bool(_TOTAL.fullmatch(first.value) or (not all(record) and _ALL.match(first.value)))
 
 
 def _is_header(record: Record, following: list[Record], pattern: Pattern) -> bool:

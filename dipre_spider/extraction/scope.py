@@ -4,7 +4,7 @@ This is where Brin's specificity rule lives on. A pattern with little to vouch f
 examples' folder and part of the page. Any other shared clue binds if chance is a poor explanation.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -42,10 +42,18 @@ def binding_clues(pattern: Pattern, pages: Mapping[str, Sequence[Row]], agreeing
     for bit, clue in sorted(enumerate(pattern.scope), key=lambda item: item[1].kind not in {"url", "path"}):
         inside = [placed for placed in rows if not placed.lacks >> bit & 1]
         outside = [placed for placed in rows if placed.lacks >> bit & 1]
-        if _Split(pattern, clue, inside, outside, agreeing).binds():
+        if _Split(pattern, clue, inside, outside, agreeing).binds() or _parts_kinds(pattern, pages, bit):
             binding.append(clue)
             rows = inside
     return tuple(binding)
+
+
+def _parts_kinds(pattern: Pattern, pages: Mapping[str, Sequence[Row]], bit: int) -> bool:
+    """Whether pages under other URLs mostly show a part of a record, where the examples' kind shows it whole."""
+    if pattern.anchor is not None or pattern.scope[bit].kind not in {"url", "url_word"}:
+        return False
+    counts = Counter((rows[0].lacks >> bit & 1, pattern.is_complete(rows[0].values)) for rows in pages.values())
+    return counts[1, False] >= max(counts[1, True], 5) and counts[0, False] < 0.1 * counts[0, True]
 
 
 def gaps_are_rare(pattern: Pattern, pages: Mapping[str, Sequence[Row]]) -> bool:

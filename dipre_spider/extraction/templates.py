@@ -1,0 +1,42 @@
+"""Whether a page is built like the examples' pages, judged by the classes and short texts that those share."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from ahocorasick_rs import BytesAhoCorasick, Implementation
+
+from dipre_spider.extraction.clues import Clue
+from dipre_spider.extraction.documents import digest
+from dipre_spider.extraction.page import Page
+
+Template = tuple[str, ...]
+
+SAME_TEMPLATE = Clue("template", "")
+
+_MARKS = re.compile(rb"""(\b(?:class|id)=["'][^"'<>]{2,60}["'])|>\s*([^<>\s][^<>\n]{1,38}[^<>\s])\s*<""")
+_FEWEST, _MOST = 8, 64
+_ALIKE = 0.7  # the share of the marks that a page needs
+
+
+def template_of(pages: Iterable[Page]) -> Template:
+    """A fair sample of the marks that all the pages have; none if they are too few to go by."""
+    marks = sorted(set.intersection(*map(_marks, pages)), key=digest)[:_MOST]
+    return tuple(sorted(mark.decode() for mark in marks)) if len(marks) >= _FEWEST else ()
+
+
+def _marks(page: Page) -> set[bytes]:
+    if "marks" not in page.memo:
+        page.memo["marks"] = {name or text for name, text in _MARKS.findall(page.source)}
+    marks: set[bytes] = page.memo["marks"]
+    return marks
+
+
+@lru_cache(maxsize=64)
+def _automaton(template: Template) -> BytesAhoCorasick:
+    return BytesAhoCorasick([mark.encode() for mark in template], implementation=Implementation.DFA)
+
+
+def is_built_on(page: Page, template: Template) -> bool:
+    found = _automaton(template).find_matches_as_indexes(page.source, overlapping=True) if template else ()
+    return len({number for number, _, _ in found}) >= _ALIKE * len(template)
