@@ -37,10 +37,10 @@ def covers(fuller: Learned, lesser: Learned) -> bool:
 
 
 def _lists_aside(site: Site, later: Learned) -> set[tuple[int, int]]:
-    """Where a site's later list pattern likely reads something else.
+    """By page and rank, the rows in which a site's later list pattern likely reads something else.
 
-    On a record's own page it reads related items. A list that leads to stored pages only restates them, and they
-    speak for themselves. And if nothing names its fields, a list without a known row merely looks the same.
+    On a record's own page it reads related items. A row that leads to a stored page only restates it, and that
+    page speaks for itself. And if nothing names its fields, a list without a known row merely looks the same.
     """
     own = {ref.id for other in site.accepted if not other.is_list for ref in other.pages if ref.id in site.read}
     stored = {ref.url for ref in site.refs} if own else set()
@@ -49,13 +49,12 @@ def _lists_aside(site: Site, later: Learned) -> set[tuple[int, int]]:
         for row in rows:
             lists[ref.id, row.group].append(row)
     named = later.pattern.named or later.pattern.labelled
-    return {
-        place
-        for place, rows in lists.items()
-        if place[0] in own
-        or 2 * sum(row.link in stored for row in rows) > len(rows)
-        or not (named or any(row.key in later.agreement.rows for row in rows))
-    }
+    aside = set[tuple[int, int]]()
+    for (page, _), rows in lists.items():
+        foreign = page in own or not (named or any(row.key in later.agreement.rows for row in rows))
+        restates = 2 * sum(row.link in stored for row in rows) > len(rows)
+        aside.update((page, row.rank) for row in rows if foreign or (row.link in stored if row.link else restates))
+    return aside
 
 
 def _may_be_chance(learned: Learned) -> bool:

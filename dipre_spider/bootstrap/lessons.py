@@ -7,7 +7,7 @@ from itertools import islice, zip_longest
 from dipre_spider.bootstrap.archive import Ref
 from dipre_spider.extraction.documents import digest
 from dipre_spider.extraction.probe import CLOSE, Sighting
-from dipre_spider.extraction.reading import url_clues
+from dipre_spider.extraction.whereabouts import url_clues
 
 MAX_EXAMPLES = 14
 _MAX_PAGES = 24
@@ -57,7 +57,7 @@ def _best(seen: Sequence[tuple[Sighting, Ref]], count: int) -> list[tuple[Sighti
     """By turns, pages that name the tuple in their title, and pages where its values stand closest."""
     closest = sorted(seen, key=lambda item: (item[0].spread, item[1]))
     closest = [item for item in closest if item[0].is_close] or closest
-    titled = [item for item in closest if item[0].in_title][:2]
+    titled = sorted((item for item in closest if item[0].in_title), key=lambda item: -item[0].in_title)[:2]
     return list(dict.fromkeys(item for pair in zip_longest(titled, closest[:count]) for item in pair if item))
 
 

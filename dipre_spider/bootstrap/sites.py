@@ -26,7 +26,7 @@ class Learned:
     pages: dict[Ref, list[Row]]
     regexes: Sequence[tuple[int, FieldType]]
     primary: bool = True
-    aside: Collection[tuple[int, int]] = ()  # by page and group, the lists that show something beside the relation
+    aside: Collection[tuple[int, int]] = ()  # by page and rank, the rows that show something beside the relation
 
     @property
     def is_list(self) -> bool:
@@ -50,7 +50,7 @@ class Learned:
         lesser = not self.pattern.is_complete(row.values) or any(map(is_cut_short, row.values))
         restated = not self.primary and (lesser or row.key in self.agreement.variants)
         admitted = all(regex.admits(row.values[f]) for f, regex in self.regexes)
-        return restated or not admitted or (ref.id, row.group) in self.aside
+        return restated or not admitted or (ref.id, row.rank) in self.aside
 
 
 @dataclass

@@ -12,7 +12,7 @@ from dipre_spider.extraction.layouts import Layout, Workbench
 from dipre_spider.extraction.mentions import mentions, mentions_near
 from dipre_spider.extraction.patterns import Reader
 from dipre_spider.extraction.proposals import propose
-from dipre_spider.extraction.reading import read_field, read_record
+from dipre_spider.extraction.records import read_field, read_record
 
 
 def with_alternatives(bench: Workbench, layout: Layout) -> Layout:

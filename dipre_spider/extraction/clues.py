@@ -10,8 +10,9 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from dipre_spider.extraction.folding import fold
+from dipre_spider.extraction.grids import CELLS, cells_of, head_of
 from dipre_spider.extraction.markup import BLOCKS, raw_text, texts_beside
-from dipre_spider.extraction.page import Page, Piece, ancestors
+from dipre_spider.extraction.page import Page, Piece, ancestors, cell_around
 
 NEAR = 4  # the element and three ancestors are described level by level
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "caption", "legend"})
@@ -212,29 +213,16 @@ def _after(piece: Piece, _: int) -> str:
     return "start" if node is None else f"<{node.tag}>"
 
 
-def _cells(row: LexborNode) -> list[tuple[int, LexborNode]]:
-    """A row's cells, each with the number of its first column."""
-    cells, column = [], 0
-    for cell in row.iter():
-        if cell.tag in {"td", "th"}:
-            cells.append((column, cell))
-            span = cell.attrs.get("colspan") or "1"
-            column += int(span) if span.isdecimal() and len(span) < 5 else 1
-    return cells
-
-
 def _table_cell(piece: Piece) -> tuple[LexborNode, LexborNode, dict[int, str]] | None:
     """The piece's cell and row, and their table's headers by column."""
     chain = list(islice(ancestors(piece.element), NEAR + 3))
-    at = next((n for n, node in enumerate(chain[:-3]) if node.tag in {"td", "th"}), None)
+    at = next((n for n, node in enumerate(chain[:-3]) if node.tag in CELLS), None)
     if at is None:
         return None
     cell, row, _section, table = chain[at : at + 4]
     headers: dict[int, dict[int, str]] = piece.page.memo.setdefault("headers", {})
     if table.mem_id not in headers:
-        rows = (_cells(tr) for section in islice(table.iter(), 4) for tr in islice(section.iter(), 2))
-        head = next((cells for cells in rows if len(cells) > 1 and all(c.tag == "th" for _, c in cells[1:])), [])
-        headers[table.mem_id] = {column: raw_text(th)[:200] for column, th in head}
+        headers[table.mem_id] = {column: raw_text(th)[:200] for column, th in head_of(table)}
     return (cell, row, headers[table.mem_id]) if headers[table.mem_id] else None
 
 
@@ -243,7 +231,7 @@ def column_header(piece: Piece) -> str:
     if (found := _table_cell(piece)) is None:
         return ""
     cell, row, headers = found
-    return next((headers.get(n, "") for n, other in _cells(row) if other.mem_id == cell.mem_id), "")
+    return next((headers.get(n, "") for n, other in cells_of(row) if other.mem_id == cell.mem_id), "")
 
 
 def _closest_header(piece: Piece, wanted: str) -> str:
@@ -255,6 +243,13 @@ def _closest_header(piece: Piece, wanted: str) -> str:
 
 def _column(piece: Piece, _: int) -> str:
     return wording(column_header(piece))
+
+
+def _row(piece: Piece, _: int) -> str:
+    """The header to the left of the piece's cell, where records may stand in columns."""
+    cell = cell_around(piece.element)
+    first = next(cell.parent.iter()) if cell and cell.parent and piece.page.rank(cell)[1] > 1 else None
+    return wording(first.text()[:100]) if cell and first and first.mem_id != cell.mem_id else ""
 
 
 def _heading(piece: Piece, _: int) -> str:
@@ -279,6 +274,7 @@ _MEASURES: dict[str, Callable[[Piece, int], str]] = {
     "after": _after,
     "column": _column,
     "column_if_any": _column,
+    "row": _row,
     "heading": _heading,
     "nth": _nth,
     "nth_last": _nth_last,

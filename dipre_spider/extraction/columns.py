@@ -14,6 +14,7 @@ from dipre_spider.extraction.proposals import Proposal
 from dipre_spider.extraction.shapes import ALIKE, Shape, is_cut_short
 
 Known = Mapping[int, tuple[Sequence[Slot], str]]  # for each example, the records it may be and its value
+_MAX_TRIALS = 60
 _MAX_FALLBACKS = 2
 
 identity = lru_cache(maxsize=1 << 14)(folding.fold_value)
@@ -125,7 +126,7 @@ def _verified(
         elsewhere = [(slot, value) for slots, value in known.values() for slot in slots[:1] if _shows(slot, value)]
         passed = [item for item in passed if not _misreads(item[0].reader, elsewhere, shape)] or passed
     # A wider reach than the examples need would only fill gaps from the neighbours.
-    least = min((proposal.reader.reach for proposal, _ in passed if proposal.reader.side != "above"), default=0)
+    least = min((proposal.reader.reach for proposal, _ in passed if proposal.reader.is_within), default=0)
     sources = {
         (p.source, p.reader.side): p.reader.reach for p, _ in sorted(passed, key=lambda item: -item[0].reader.reach)
     }
@@ -133,7 +134,7 @@ def _verified(
         (p, later)
         for p, later in passed
         if p.reader.reach == sources[p.source, p.reader.side]
-        and (p.reader.reach <= least + 3 or p.reader.side == "above")
+        and (p.reader.reach <= least + 3 or not p.reader.is_within)
     ]
 
 
@@ -164,7 +165,7 @@ def _try(proposal: Proposal, later: bool, slots: Sequence[Slot], shape: Shape) -
             )
             counts[len(hits)] += 1
             strays += path_of(hits[0].piece) not in proposal.paths
-            poached += slot.poaches(hits[0]) and reader.side != "above"
+            poached += slot.poaches(hits[0]) and reader.is_within
             rivals += _has_rival(slot.candidates(reader), hits, reader, shape)
     filled = counts.total() or 1
     # Always two links in a row, and never the second as an example: those are two fields, not a list.
@@ -194,7 +195,8 @@ def choose_column(
 ) -> Choice | None:
     shape = Shape.of(value for _, value in known.values())
     verified = sorted(_verified(proposals, known, shape, borrowed=borrowed), key=lambda item: item[0].doubt)
-    trials = [_try(proposal, later, slots, shape) for proposal, later in verified[:60]]
+    firsts = {proposal.source: n for n, (proposal, _) in reversed(list(enumerate(verified)))}  # each place has a say
+    trials = [_try(*item, slots, shape) for n, item in enumerate(verified) if n < _MAX_TRIALS or n in firsts.values()]
     if not trials:
         return None
     _discount_cutting(trials, shape)
@@ -274,7 +276,7 @@ def _fallbacks(first: Trial, others: Sequence[Trial]) -> list[Reader]:
         counts_alike = first.reader.positional and trial.proposal.source != first.proposal.source
         safe = trial.plain or (counts_alike and not trial.rivalry and not trial.reader.skip)
         vouched = trial.explained or not first.explained or _has_own_name(trial.reader)
-        near = trial.reader.tag and trial.reader.reach <= first.reader.reach + 1 and trial.reader.side != "above"
+        near = trial.reader.tag and trial.reader.reach <= first.reader.reach + 1 and trial.reader.is_within
         fills = any(b and not a for a, b in zip(first.values, trial.values, strict=True))
         repeats = sum(_source(other.reader) == _source(trial.reader) for other in [first, *kept])
         if safe and vouched and near and repeats < 1 + fills and trial.agreement(first) >= 0.9:

@@ -9,8 +9,9 @@ from selectolax.lexbor import LexborNode
 
 from dipre_spider.extraction.clues import HEADINGS, wording
 from dipre_spider.extraction.cuts import LIST_SEPARATOR
+from dipre_spider.extraction.grids import cell_below
 from dipre_spider.extraction.markup import BLOCKS
-from dipre_spider.extraction.page import Page, Piece, Unit, ancestors
+from dipre_spider.extraction.page import Page, Piece, Unit, ancestors, cell_around
 from dipre_spider.extraction.patterns import Column, Reader
 from dipre_spider.extraction.shapes import ALIKE, Shape
 
@@ -131,9 +132,15 @@ class Slot:
             self._containers[reach] = extent
         return self._containers[reach]
 
+    def _cell(self, rows_down: int) -> range:
+        assert self.anchor is not None
+        cell = cell_around(self.anchor.piece.element)
+        other = cell and cell_below(cell, rows_down)
+        return self.page.extent(other) if other else range(0)
+
     def is_boxed(self, columns: Sequence[Column]) -> bool:
         """Whether an element holds this record and no other."""
-        reach = max(c.readers[0].reach for c in columns if c.readers and c.readers[0].side != "above")
+        reach = max(c.readers[0].reach for c in columns if c.readers and c.readers[0].is_within)
         return self.anchor is None or not self._shares(self.container(reach))
 
     def surrounds(self, hit: Hit) -> bool:
@@ -159,8 +166,11 @@ class Slot:
             return found.hits[:MAX_VALUES_OF_A_FIELD]
         if not found.hits:
             return []
-        extent, spot, spots = self.container(reader.reach), self.anchor.spot, found.spots
+        extent = self._cell(reader.reach) if reader.side == "column" else self.container(reader.reach)
+        spot, spots = self.anchor.spot, found.spots
         low, high = bisect_left(spots, (extent.start, 0)), bisect_left(spots, (extent.stop, 0))
+        if reader.side == "column" or (reader.by_header and reader.side != "above" and not self._shares(extent)):
+            return found.hits[low : min(high, low + MAX_VALUES_OF_A_FIELD)]
         if reader.side == "above":
             at = bisect_right(spots, spot)
             return found.hits[max(at - 1, low) : at]

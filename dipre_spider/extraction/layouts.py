@@ -17,11 +17,12 @@ from dipre_spider.extraction.numerals import mark_of_language
 from dipre_spider.extraction.page import WHOLE, Page, ancestors
 from dipre_spider.extraction.patterns import Column, Pattern, Reader, Values
 from dipre_spider.extraction.proposals import Proposal
-from dipre_spider.extraction.reading import Record, read_field, read_record, scope_clues
+from dipre_spider.extraction.records import Record, read_field, read_record
 from dipre_spider.extraction.respelling import heading_unit
 from dipre_spider.extraction.schema import Schema
 from dipre_spider.extraction.shapes import ALIKE, Shape
 from dipre_spider.extraction.templates import SAME_TEMPLATE, is_built_on, template_of
+from dipre_spider.extraction.whereabouts import scope_clues
 
 MAX_RECORDS = 150  # how many records a field's readers are tried on
 _PLENTY = 25  # of `Layout.rows`
@@ -73,7 +74,7 @@ class Layout:
         """Among equals, the natural and unbroken wins. Past a point, more rows are more likely junk."""
         size = log(max(self.rows, 0.01) / _PLENTY)
         repeats = 1 - self.anchors / self.rows if 0 < self.anchors < self.rows else 0
-        faults = self.flaws + 4 * self.doubt + 0.6 * repeats
+        faults = self.flaws + 4 * self.doubt + 0.2 * repeats + 2 * max(repeats - 0.7, 0)
         return self.standing, min(0.3 * size, -0.03 * size) - faults + 0.15 * (self.anchor is None)
 
 

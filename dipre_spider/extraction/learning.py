@@ -129,7 +129,7 @@ class _Search:
     def _page_layouts(self, leads: list[Lead]) -> Iterator[Layout]:
         """Try the whole page as one record, where each example has a page to itself."""
         tried: set[object] = set()
-        for lead, alignment in sorted(leads, key=lambda item: -_share_titled(item[1])):
+        for lead, alignment in sorted(leads, key=lambda item: -_own_pages(item[1])):
             homes = frozenset((example, hit.piece.page) for example, hit in alignment.hits.items())
             places = {(hit.piece.page, identity(hit.value)) for hit in alignment.hits.values()}
             if homes in tried or len(tried) == 3 or not 2 <= len(places) == len({page for _, page in homes}):
@@ -215,6 +215,11 @@ def _is_about(page: Page, value: str) -> bool:
 
 def _share_titled(alignment: Alignment) -> float:
     return sum(_is_about(hit.piece.page, hit.value) for hit in alignment.hits.values()) / len(alignment.hits)
+
+
+def _own_pages(alignment: Alignment) -> float:
+    """How many pages the examples stand on. Those named after them count double."""
+    return len({hit.piece.page for hit in alignment.hits.values()}) * (1 + _share_titled(alignment))
 
 
 def _repeats(alignment: Alignment) -> bool:

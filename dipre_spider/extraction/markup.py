@@ -2,12 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Sequence
+from functools import lru_cache
 from html import escape, unescape
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from dipre_spider.extraction.folding import SUPERSCRIPTS
+from dipre_spider.extraction.grids import repeat_spanning_cells
 
 MAX_NESTING = 5_000
 JSON_TAG = "json-value"
@@ -26,6 +28,9 @@ _PRICE = re.compile(rf"(?:{_CURRENCY.pattern})\s*\d[\d.,]*$")
 _NOTE = re.compile(r"\[.{1,20}\]|[*†‡§]+|[\d, ]+|[a-z]")
 _ASSIGNMENT = re.compile(r"""(?:^|[=(])\s*(?=\{\s*"|\[\s*\{\s*")""")
 _STRUCK = re.compile(r"line-through|strike|\b(?:old|was|rrp|msrp|orig\w*|before|list.price|compare|crossed)\b")
+_UNSEEN = re.compile(r"display:\s*none|\b(?:sr-only|visually.?hidden|screen-reader|material-(?:icons|symbols)|badge)\b")
+_EXTRA_TAGS = frozenset({"svg", "noscript", "s", "del", "strike"})
+_LONGEST_ADORNED = 1000  # characters; a longer text is a passage, and kept whole
 _SELF_CLOSED = re.compile(r"""<(iframe|title|textarea)(?:\s[^<>]*["'\s])?/>""")
 _TAGS = re.compile(r"</?[a-zA-Z][^<>]*>")
 # Tags that need their end tag, and that make the parser scan all open ones.
@@ -67,6 +72,13 @@ def tidy(tree: LexborHTMLParser, *, with_json: bool) -> None:
     for node in reversed(found):
         if node.tag == "sup":
             _resolve_superscript(node)
+    source = tree.raw_html
+    if b"fraction" in source or b"cents" in source:
+        for node in tree.css('[class*="fraction"], [class*="cents"]'):
+            if cents := _as_cents(node):
+                node.replace_with(cents)
+    for table in tree.tags("table") if b"rowspan" in source else ():
+        repeat_spanning_cells(table)
     if data and tree.root is not None:
         holder = LexborHTMLParser(f"<{JSON_TAG}>{data}</{JSON_TAG}>".encode(errors="ignore")).css_first(JSON_TAG)
         if holder is not None:
@@ -78,7 +90,7 @@ def _resolve_superscript(node: LexborNode) -> None:
     text = node.text().strip()
     before = node.prev.text() if node.prev is not None else ""
     marked = node.css_first("a") is not None or re.search("ref|note", node.attrs.get("class") or "")
-    if not marked and (cents := _as_cents(node, before, text)):
+    if not marked and (cents := _as_cents(node)):
         node.replace_with(cents)
     elif not marked and _POWER.fullmatch(text) and _BASE.search(before):
         node.replace_with(text.translate(_RAISED))
@@ -86,8 +98,9 @@ def _resolve_superscript(node: LexborNode) -> None:
         node.decompose(recursive=False)
 
 
-def _as_cents(node: LexborNode, before: str, text: str) -> str:
+def _as_cents(node: LexborNode) -> str:
     """A price's raised cents, with the decimal mark that the page may have left out: $19<sup>99</sup>."""
+    text, before = node.text().strip(), node.prev.text() if node.prev is not None else ""
     if not re.fullmatch(r"[.,]?\d\d", text) or not re.search(r"\d[.,]?$", before):
         return ""
     earlier = node.prev.prev if node.prev is not None else None  # the sign may have a tag of its own
@@ -125,7 +138,7 @@ def _as_markup(key: str, value: object, depth: int) -> str:
     return f'<{JSON_TAG} name="{escape(key)}">{inner}</{JSON_TAG}>'
 
 
-def raw_text(node: LexborNode) -> str:
+def raw_text(node: LexborNode, left_out: Container[int] = ()) -> str:
     """The text of a node and its descendants, with a space wherever a block starts or ends."""
     if node.is_text_node:
         return node.text_content or ""
@@ -134,17 +147,52 @@ def raw_text(node: LexborNode) -> str:
         before = inner.prev
         if inner.tag in BLOCKS or (before is not None and before.tag in BLOCKS):
             parts.append(" ")
-        if inner.is_text_node:
+        if inner.is_text_node and not (left_out and inner.mem_id in left_out):
             parts.append(inner.text_content or "")
     return "".join(parts)
+
+
+def seen_text(nodes: Sequence[LexborNode]) -> str:
+    """Their text, less what only accompanies it: hidden words, icons, badges, and an old price beside the new."""
+    text = "".join(map(raw_text, nodes))
+    if len(text) > _LONGEST_ADORNED:
+        return text
+    elements = [inner for node in nodes if node.is_element_node for inner in node.traverse()]
+    extras = [node for node in elements[len(nodes) == 1 :] if _is_extra(node)]
+    if not extras:
+        return text
+    left_out = {inner.mem_id for node in extras for inner in node.traverse(include_text=True)}
+    rest = "".join(raw_text(node, left_out) for node in nodes)
+    kept = str.isdigit if any(map(is_struck, extras)) else str.isalnum
+    return rest if any(map(kept, rest)) else text
+
+
+def _is_extra(node: LexborNode) -> bool:
+    attributes = node.attributes
+    if not attributes and node.tag not in _EXTRA_TAGS:
+        return False
+    marked = "hidden" in attributes or _is_extra_mark(attributes.get("class"), attributes.get("style"))
+    if not marked and node.tag not in _EXTRA_TAGS:
+        return False
+    text = node.text().strip()
+    return 0 < len(text) < 40 and (not is_struck(node) or any(map(str.isdigit, text)))
+
+
+@lru_cache(maxsize=4096)
+def _is_extra_mark(classes: str | None, style: str | None) -> bool:
+    words = _words_of(classes, style)
+    return bool(_UNSEEN.search(words) or _STRUCK.search(words))
+
+
+def _words_of(classes: str | None, style: str | None) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|_|(?=price)", " ", f"{classes or ''} {style or ''}").lower()
 
 
 def is_struck(node: LexborNode) -> bool:
     """Whether the node shows a figure that no longer holds, as an old price is shown."""
     if not node.is_element_node:
         return False
-    marks = f"{node.attrs.get('class') or ''} {node.attrs.get('style') or ''}"
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])|_|(?=price)", " ", marks).lower()
+    words = _words_of(node.attrs.get("class"), node.attrs.get("style"))
     return node.tag in {"s", "del", "strike"} or (_STRUCK.search(words) is not None and len(node.text()) < 40)
 
 

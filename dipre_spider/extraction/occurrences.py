@@ -7,7 +7,8 @@ from dipre_spider.extraction.hits import Hit
 from dipre_spider.extraction.markup import texts_beside
 from dipre_spider.extraction.page import Page
 from dipre_spider.extraction.patterns import Pattern, Values
-from dipre_spider.extraction.reading import Record, records, rows_of
+from dipre_spider.extraction.reading import records, rows_of
+from dipre_spider.extraction.records import Record
 
 _WIDTH = 60
 

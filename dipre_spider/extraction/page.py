@@ -11,7 +11,8 @@ from urllib.parse import urljoin
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from dipre_spider.extraction.markup import BLOCKS, raw_text, tidy
+from dipre_spider.extraction.grids import CELLS
+from dipre_spider.extraction.markup import BLOCKS, seen_text, tidy
 
 
 class Unit(NamedTuple):
@@ -57,7 +58,7 @@ class Piece:
 
     def _read(self) -> str:
         if self.unit.visible:
-            text = "".join(map(raw_text, self.nodes))
+            text = seen_text(self.nodes)
             if (
                 self.unit == COMPLETED
                 and (full := tooltip(self.element))
@@ -182,6 +183,10 @@ def ancestors(node: LexborNode) -> Iterator[LexborNode]:
     while here is not None and here.is_element_node:
         yield here
         here = here.parent
+
+
+def cell_around(element: LexborNode) -> LexborNode | None:
+    return next((node for node in islice(ancestors(element), 5) if node.tag in CELLS), None)
 
 
 def is_main_heading(element: LexborNode) -> bool:

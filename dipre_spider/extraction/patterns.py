@@ -17,7 +17,7 @@ from dipre_spider.extraction.shapes import Shape
 from dipre_spider.extraction.templates import Template
 
 Values = tuple[str, ...]
-Side = Literal["page", "after", "before", "above"]
+Side = Literal["page", "after", "before", "above", "column"]
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,8 @@ class Reader:
     """One way to find a field: which pieces, which part of them, and where from the record's anchor.
 
     The value lies on `side` of the anchor, inside the element `reach` levels around it. "above"
-    is a heading that several records share; on a "page" of one record there is no anchor.
+    is a heading that several records share; on a "page" of one record there is no anchor. Where records
+    stand side by side in a table, it lies in the anchor's "column", `reach` rows down.
     The first `skip` matches are passed over; `by_shape` passes over those that look wrong.
     """
 
@@ -49,6 +50,16 @@ class Reader:
     def tests(self) -> tuple[Clue, ...]:
         """The clues that a CSS selector cannot test, or not in linear time."""
         return tuple(clue for clue in self.clues if clue.kind not in SELECTOR_KINDS)
+
+    @cached_property
+    def by_header(self) -> bool:
+        """It finds its cell wherever in the row a table has that column."""
+        return any(clue.kind == "column" for clue in self.clues)
+
+    @property
+    def is_within(self) -> bool:
+        """Whether the value lies in the stretch of the page that is its record's alone."""
+        return self.side not in {"above", "column"}
 
     @cached_property
     def positional(self) -> bool:

@@ -39,16 +39,19 @@ FAR = 1_000_000
 
 
 class Sighting(NamedTuple):
-    """Tuple number `known` may stand on a page, with `spread` other characters between its values."""
+    """Tuple number `known` may stand on a page, with `spread` other characters between its values.
+
+    `in_title` is 0 if the page's title does not name it, else the share of the title that it makes up.
+    """
 
     known: int
     spread: int
-    in_title: bool
+    in_title: float
 
     @property
     def is_close(self) -> bool:
         """Whether it looks like a record, rather than words that share a page."""
-        return self.in_title or self.spread < CLOSE
+        return bool(self.in_title) or self.spread < CLOSE
 
 
 def _needle(value: str) -> bytes:
@@ -83,6 +86,7 @@ class Probe:
     """Looks for all tuples in one pass, by their longest value. Only the `needed` fields must be there."""
 
     def __init__(self, known: Sequence[Values], needed: Collection[int]) -> None:
+        self._known = known
         self._needles = [
             sorted((_needle(v) for f, v in enumerate(values) if v and f in needed), key=len, reverse=True)
             for values in known
@@ -121,8 +125,13 @@ class Probe:
             first, *rest = self._needles[number]
             if all(needle in gist for needle in rest):
                 spread = min(sum(_gap(gist, at, len(first), needle) for needle in rest) for at in starts[:20])
-                sightings.append(Sighting(number, spread, first in title))
+                sightings.append(Sighting(number, spread, _share(self._known[number], title) if first in title else 0))
         return sightings[:_MAX_SIGHTINGS]
+
+
+def _share(values: Values, title: bytes) -> float:
+    named = (len(folded) for folded in map(fold_bytes, values) if folded in title)
+    return round(max([1, *named]) / len(title), 4)
 
 
 def _unescaped_markup(tree: LexborHTMLParser) -> bytes:

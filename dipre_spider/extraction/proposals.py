@@ -9,14 +9,16 @@ from itertools import islice
 from dipre_spider.extraction.alignment import Alignment, reach
 from dipre_spider.extraction.clues import HEADINGS, NEAR, Clue, has_true_label, path_of
 from dipre_spider.extraction.cuts import Cut
+from dipre_spider.extraction.grids import cell_below
 from dipre_spider.extraction.hits import Hit, find_pieces, overlaps
 from dipre_spider.extraction.markup import BLOCKS
-from dipre_spider.extraction.page import COMPLETED, LINE, WHOLE, Page, Piece, ancestors, tooltip
+from dipre_spider.extraction.page import COMPLETED, LINE, WHOLE, Page, Piece, ancestors, cell_around, tooltip
 from dipre_spider.extraction.patterns import Reader, Side
 
 Clues = frozenset[Clue]
 _MAX_CUTS = 5
 _MAX_PIECES = 1000
+_MAX_ROWS_APART = 30
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,8 @@ def _refinements(shared: Clues, tag: str, depth: int, *, true_label: bool) -> It
     if column:
         yield column, -0.02
         yield column | label, -0.015  # a cell of a cross table
+    if not depth:  # the examples stand side by side
+        yield _only(shared, "row"), 0.0
     yield frozenset(), 0.0
     yield _only(shared, "path"), 0.018
     yield label, 0.02
@@ -103,12 +107,27 @@ def _cuts(alignment: Alignment, pages: Sequence[Page], base: Reader) -> list[tup
 
 def _sides(alignment: Alignment, anchors: Mapping[int, Hit]) -> Iterator[tuple[Side, int, float]]:
     pairs = [(anchors[example], hit) for example, hit in alignment.hits.items()]
+    if rows_down := _rows_apart(pairs):
+        yield "column", rows_down, 0.0
     follows = pairs[0][1].spot >= pairs[0][0].spot
     reaches = sorted(reach(*pair) for pair in pairs)
     for levels in dict.fromkeys([reaches[len(reaches) // 2], reaches[-1]]):  # one example may have matched afar
         yield "after" if follows else "before", levels, 0.004 * levels
     if not follows:
         yield "above", levels, 0.004 * levels + 0.03
+
+
+def _rows_apart(pairs: Sequence[tuple[Hit, Hit]]) -> int:
+    """How far below its anchor each value stands, if the examples are columns of a table. Else 0."""
+    cells = [(cell_around(anchor.piece.element), cell_around(hit.piece.element)) for anchor, hit in pairs]
+    found = [(top, low) for top, low in cells if top is not None and low is not None and top.mem_id != low.mem_id]
+    columns = {anchor.piece.page.rank(top)[0] for (anchor, _), (top, _) in zip(pairs, cells, strict=True) if top}
+    if len(found) < len(pairs) or len(columns) < 2:
+        return 0
+    for rows_down in sorted(range(-_MAX_ROWS_APART, _MAX_ROWS_APART + 1), key=abs):
+        if all((other := cell_below(top, rows_down)) and other.mem_id == low.mem_id for top, low in found):
+            return rows_down
+    return 0
 
 
 def _heads_group(alignment: Alignment, anchors: Mapping[int, Hit]) -> bool:

@@ -13,7 +13,8 @@ from typing import NamedTuple
 from dipre_spider.extraction.clues import Clue
 from dipre_spider.extraction.folding import split_key
 from dipre_spider.extraction.patterns import Pattern
-from dipre_spider.extraction.reading import Row, url_clues
+from dipre_spider.extraction.reading import Row
+from dipre_spider.extraction.whereabouts import url_clues
 
 _MANY_SECTIONS = 4  # this many like sections are categories of one relation, not several relations
 _ROWS_WEIGHED = 20_000

@@ -184,3 +184,66 @@ def test_a_unit_price_inside_the_price_of_some_rows():
     remarks = [(*row, "<small>1 l (2,10 € / l)</small>" * (n == 6)) for n, row in enumerate(rows)]
     page = each("<li><h3>{0}</h3><p class=price><span>{1} {2}</span></p>", remarks)
     assert extract(page, rows[:3], ("title", "price")) == set(rows)
+
+
+@pytest.mark.parametrize(
+    ("markup", "spelling"),
+    [
+        ("${0}<sup>{1}</sup>", "${0}.{1}"),
+        ("US$ {0}.<sup>{1}</sup>", "US$ {0}.{1}"),
+        ("{0}<sup>,{1}</sup> €", "{0},{1} €"),
+        ("<i>$</i><i>{0}</i><i class=price-fraction>{1}</i>", "${0}.{1}"),
+        ("<b>£</b>{0}<sup>{1}</sup>", "£{0}.{1}"),
+    ],
+)
+def test_raised_cents_are_part_of_the_price(markup, spelling):
+    prices = [(7 + 31 * n, f"{13 * n + 5:02}"[-2:]) for n in range(len(BOOKS))]
+    rows = [(title, spelling.format(*price)) for (_, title), price in zip(BOOKS, prices, strict=True)]
+    shown = [(title, markup.format(*price)) for (_, title), price in zip(BOOKS, prices, strict=True)]
+    assert extract(each("<div><h3>{0}</h3><p>{1}</p></div>", shown), rows[:3], ("title", "price")) == set(rows)
+
+
+def test_dashes_between_two_values_may_vary():
+    lines = [f"{title} {('-', '--', '–')[n % 3 if n > 2 else 0]} {author}" for n, (author, title) in enumerate(BOOKS)]
+    assert extract("<ul>" + "".join(f"<li>{line}" for line in lines), BOOKS[:3]) == set(BOOKS)
+
+
+def test_a_name_in_a_sentence_ends_at_any_punctuation():
+    ends = [" <a@b.test>.", ".", " (of Leeds).", ", with friends."]
+    rows = [*BOOKS, ("Ursula K. Le Guin", "Lavinia")]
+    shown = [(author + ends[n % 4].replace("<", "&lt;"), title) for n, (author, title) in enumerate(rows)]
+    assert extract(own_pages("<h1>{1}</h1><p>It was written by {0}</p>", shown), rows[:3]) == set(rows)
+
+
+def test_a_figure_of_several_elements_drops_the_remark_after_it():
+    rows = [(title, f"{n + 3},50 €") for n, (_, title) in enumerate(BOOKS)]
+    shown = [(t, f"{p[:-2]}<i> €</i>" + " <small>(2,00 € / kg)</small>" * (n > 4)) for n, (t, p) in enumerate(rows)]
+    page = each("<div><h3>{0}</h3><p class=price>{1}</p></div>", shown)
+    assert extract(page, rows[:3], ("title", "price")) == set(rows)
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        '<span style="display: none">SKU 12</span>',
+        "<span hidden>zz</span>",
+        "<span class=badge>New</span> ",
+        "<i class=material-icons>verified</i>",
+        "<svg><title>Award</title></svg>",
+        "<noscript>Turn scripts on</noscript>",
+    ],
+)
+def test_what_only_accompanies_a_value_is_left_out(extra):
+    shown = [(author, extra * (n > 4) + title) for n, (author, title) in enumerate(BOOKS)]
+    assert extract(each(ITEM, shown), BOOKS[:3]) == set(BOOKS)
+
+
+def test_an_old_price_after_the_new_one():
+    rows = [(title, f"${n + 3}.50") for n, (_, title) in enumerate(BOOKS)]
+    shown = [(t, f"<b>{p}</b> <span class=price-old>$99.00</span>" if n > 4 else p) for n, (t, p) in enumerate(rows)]
+    page = each("<div><h3>{0}</h3><p class=price>{1}<span class=tax>Ex Tax: $1.00</span></p></div>", shown)
+    assert extract(page, rows[:3], ("title", "price")) == set(rows)
+
+
+def test_a_template_that_a_script_would_fill_is_no_record():
+    assert extract(each(ITEM, [*BOOKS, ("{{ author }}", "{{ title }}")]), BOOKS[:3]) == set(BOOKS)

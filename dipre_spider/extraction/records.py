@@ -1,0 +1,106 @@
+"""Read one record: each field's value, by the best of its readers."""
+
+import re
+from collections.abc import Sequence
+from itertools import chain, islice
+
+from dipre_spider.extraction.folding import fold_value
+from dipre_spider.extraction.hits import Hit, Slot
+from dipre_spider.extraction.markup import is_struck
+from dipre_spider.extraction.page import Piece, ancestors
+from dipre_spider.extraction.patterns import Column, Reader
+from dipre_spider.extraction.shapes import ALIKE, is_cut_short, traits
+
+Record = list[list[Hit]]  # each field's values
+
+
+def read_field(slot: Slot, column: Column) -> tuple[list[Hit], Reader | None]:
+    hits, reader = _first_reading(slot, column)
+    if not hits or not column.witnesses:
+        return hits, reader
+    said = []
+    for witness in column.witnesses:
+        other = slot.read(witness, column.shape)
+        if not other or fold_value(other[0].value) == fold_value(hits[0].value) or is_cut_short(other[0].value):
+            return hits, reader
+        said.append(other)
+    agreed = len({fold_value(other[0].value) for other in said}) == 1
+    return (said[0], column.witnesses[0]) if agreed else (hits, reader)
+
+
+def _first_reading(slot: Slot, column: Column) -> tuple[list[Hit], Reader | None]:
+    """The first reading that looks right; else the best reader's, unless it only counted its way there."""
+    doubtful: tuple[list[Hit], Reader | None] = [], None
+    for rank, reader in enumerate(column.readers):
+        hits = slot.read(reader, column.shape)
+        if not hits:
+            continue
+        if column.shape.numeric and reader.cut.whole:
+            hits = [_without_remarks(hits[0], reader, column), *hits[1:]]
+        value = hits[0].value
+        if reader.cut.whole and (":" in value or "：" in value):
+            hits = [_without_label(hits[0]), *hits[1:]]
+            value = hits[0].value
+        least = 0.8 if rank and column.shape.numeric else ALIKE
+        if column.shape.likeness(value) >= least and not is_cut_short(value):
+            return hits, reader
+        if not doubtful[0] and (is_cut_short(value) or (rank == 0 and _trusted(reader, hits[0], column))):
+            doubtful = hits, reader
+    return doubtful
+
+
+def _without_remarks(hit: Hit, reader: Reader, column: Column) -> Hit:
+    """A figure, less what is marked up beside it in some rows only: "(save 20%)", or the old price struck out."""
+    piece = hit.piece
+    if " " not in hit.value or not piece.unit.visible or traits(hit.value)[1] in column.shape.forms:
+        return hit
+    outer = list(piece.element.iter(include_text=True)) if piece.unit.kind == "whole" else piece.nodes
+    parts = (node for top in outer for node in (top.traverse(include_text=True) if top.is_element_node else [top]))
+    for nodes in [*([node] for node in islice(parts, 30)), *(outer[:end] for end in range(2, min(len(outer), 6)))]:
+        around = (islice(ancestors(node if node.is_element_node else node.parent or node), 3) for node in nodes)
+        struck = any(map(is_struck, chain.from_iterable(around)))
+        part = Piece(piece.page, piece.element, piece.unit, nodes)
+        for span in reader.cut.spans(part.text):
+            if traits((inner := Hit(part, *span)).value)[1] in column.shape.forms and not struck:
+                return inner
+    return hit
+
+
+def _without_label(hit: Hit) -> Hit:
+    """Some rows may spell out, in an element of its own, the label that the examples did without."""
+    piece = hit.piece
+    first = piece.element.first_child if piece.unit.kind == "whole" else None
+    if first is None or not (first.tag == "label" or (first.tag == "span" and "class" in first.attrs)):
+        return hit
+    found = re.match(r"[^\W\d]{2,12}[:：]\s*(?=\S)", piece.text)
+    return (
+        hit._replace(start=found.end()) if found and found[0].strip() == first.text().strip() and not hit.start else hit
+    )
+
+
+def _trusted(reader: Reader, hit: Hit, column: Column) -> bool:
+    in_cell = any(node.tag in {"td", "th"} for node in islice(ancestors(hit.piece.element), 2))
+    return not reader.positional or (in_cell and hit.piece.count == 1) or column.shape.likeness(hit.value) > 0.3
+
+
+def read_record(slot: Slot, columns: Sequence[Column], anchor: int | None) -> Record:
+    readings = [
+        ([slot.anchor], None) if field == anchor and slot.anchor else read_field(slot, column)
+        for field, column in enumerate(columns)
+    ]
+    # Where a line is missing, counting lands on another field's value. It stays with the surer field.
+    owners: dict[tuple[int, str], int] = {}
+    record = [hits for hits, _ in readings]
+
+    def sureness(field: int) -> tuple[bool, float]:
+        hits, reader = readings[field]
+        return reader is None or not reader.positional, columns[field].shape.likeness(hits[0].value)
+
+    for field, (hits, _) in enumerate(readings):
+        if hits and hits[0].piece.unit.visible:
+            place = hits[0].piece.nodes[0].mem_id + hits[0].start, hits[0].value
+            rival = owners.setdefault(place, field)
+            if rival != field:
+                loser, owners[place] = sorted((field, rival), key=sureness)
+                record[loser] = []
+    return record

@@ -1,0 +1,37 @@
+"""The clues that say where on its site a record stands."""
+
+import re
+from urllib.parse import urlsplit
+
+from dipre_spider.extraction.clues import Clue, measure, place_clues
+from dipre_spider.extraction.page import Piece
+
+_PAGER = re.compile(r"(?:\w*page\w*|p[gn]?|start|offset|from|skip)=\d+", re.I)
+_LATER_PAGE = re.compile(r"(?<=0)[-_]0(?=\.|/?$)|/page[-/_]?0(?=/?$)")
+
+
+def url_clues(url: str) -> set[Clue]:
+    """Each folder that the URL lies in, and its name if it is one of a numbered series."""
+    parts = urlsplit(url)
+    path = re.sub(r"\d+|(?<=/)[a-zA-Z](?=/)", "0", parts.path)  # numbers and initials vary
+    clues = {Clue("url", path[: slash.end()]) for slash in re.finditer("/", path) if slash.start()}
+    # A list's later pages have the form of its first.
+    names = [argument.partition("=")[0] for argument in parts.query.split("&") if not _PAGER.fullmatch(argument)]
+    return clues | {Clue("url_form", _LATER_PAGE.sub("", path) + "?" + "&".join(names))}
+
+
+def _name_clues(url: str) -> set[Clue]:
+    """The first and last word of a page's name may say what kind of page it is: author-austen.html."""
+    name = urlsplit(url).path.rstrip("/").rpartition("/")[2]
+    words = re.findall(r"[^\W\d_]{2,}", re.sub(r"\.\w{2,5}$", "", name))
+    return {Clue("url_word", f"{words[0]}…"), Clue("url_word", f"…{words[-1]}")} if len(words) > 1 else set()
+
+
+def scope_clues(piece: Piece, *, with_heading: bool = True) -> set[Clue]:
+    page = piece.page
+    if "url" not in page.memo:
+        page.memo["url"] = url_clues(page.url) | _name_clues(page.url)
+    clues: set[Clue] = place_clues(piece) | page.memo["url"]
+    if with_heading and (heading := measure(piece, "heading")):
+        clues.add(Clue("heading", heading))
+    return clues

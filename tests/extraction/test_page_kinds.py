@@ -1,0 +1,57 @@
+"""Sites with one record a page have other pages too, and show a record's values in several places."""
+
+from tests.extraction.test_look_alikes import own_pages, table_of
+from tests.support.books import make_books
+from tests.support.situations import BOOKS, each, extract
+
+FRAME = "".join(
+    f'<div class="part-{name}"><h3>{name.title()}</h3></div>' for name in "loans shelf notes scans cover".split()
+)
+
+
+def test_a_page_of_another_template_gives_no_half_row():
+    pages = own_pages("<h1>{1}</h1><p class=by>{0}</p>" + FRAME)
+    pages["/98.html"] = "<h1>Opening Hours</h1><p>Nine to five.</p>"
+    pages["/99.html"] = "<h1>Beowulf</h1>" + FRAME
+    assert extract(pages, BOOKS[:3]) == {*BOOKS, ("", "Beowulf")}
+
+
+def test_pages_named_otherwise_that_mostly_lack_a_field_are_another_kind():
+    rows = [(author, title, str(1900 + n)) for n, (author, title) in enumerate(make_books(30))]
+    template = "<h1>{1}</h1><p><b>By:</b> <i>{0}</i></p>"
+    pages = own_pages(template + "<p><b>Year:</b> <u>{2}</u></p>", rows[:20], "/book-no-{n}.html")
+    pages |= own_pages(template, rows[20:], "/talk-no-{n}.html")
+    assert extract(pages, rows[:3], ("author", "title", "year")) == set(rows[:20])
+
+
+def test_a_menu_of_all_records_is_not_each_pages_value():
+    menu = "<ul class=menu>" + each("<li>{1}</li>") + "</ul>"
+    pages = own_pages(menu + "<h1>Book <code>{1}</code></h1><p class=by>{0}</p>")
+    pages["/99.html"] = menu
+    assert extract(pages, BOOKS[:3]) == set(BOOKS)
+
+
+def test_two_places_that_agree_overrule_a_third():
+    rows = make_books(60)
+    template = (
+        "<title>Shelf: {1}</title><p class=top>{1} was lent</p><p class=by>{0}</p><div class=end>End of {1}</div>"
+    )
+    pages = own_pages(template, rows)
+    for n in range(30, 60, 7):
+        pages[f"/{n}.html"] = pages[f"/{n}.html"].replace(f"{rows[n][1]} was lent", "One copy was lent")
+    assert table_of(pages, rows[:3]) == set(rows)
+
+
+def test_a_list_that_leads_to_stored_pages_adds_no_rows():
+    pages = own_pages("<h1>{1}</h1><p class=by>{0}</p>", name="/book-{n}.html")
+    item = "<li><a class=name href='/book-{n}.html'>{1}</a> <span class=who>{0}</span></li>"
+    pages["/all.html"] = f"<ul>{each(item)}</ul>"
+    pages["/talks.html"] = f"<ul>{each(item, [('Ann Lee', 'On Reading'), ('Bo Chan', 'On Lending')])}</ul>"
+    assert table_of(pages, BOOKS[:3]) == set(BOOKS)
+
+
+def test_a_list_that_leads_to_pages_not_stored_adds_its_rows():
+    pages = own_pages("<h1>{1}</h1><p class=by>{0}</p>", BOOKS[:-2], "/book-{n}.html")
+    item = "<li><a class=name href='/book-{n}.html'>{1}</a> <span class=who>{0}</span></li>"
+    pages["/all.html"] = f"<ul>{each(item)}</ul>"
+    assert table_of(pages, BOOKS[:3]) == set(BOOKS)
