@@ -66,6 +66,7 @@ def _may_be_chance(learned: Learned) -> bool:
     if len(shown) == 1:  # lone values turn up in all kinds of lists
         return len(agreed) < max(3, len({row.key for rows in learned.pages.values() for row in rows}) // 10)
     vague = not (learned.is_list or learned.pattern.named or learned.pattern.labelled)  # as a "next page" link is
+    vague |= not learned.is_list and sum(map(len, learned.pages.values())) > 3 * len(learned.pages)  # a list, misread
     return not learned.primary and (
         vague or len(agreed) < 3 or len(learned.agreement.contradicted) > 0.15 * len(agreed)
     )

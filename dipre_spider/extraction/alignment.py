@@ -108,7 +108,11 @@ def _profile(hit: Hit, anchor: Hit | None) -> frozenset[object]:
     facts: list[object] = [("left", *left), ("right", *right)]
     if anchor is not None:
         facts.append(("reach", reach(anchor, hit)))
-    clues = [clue for clue in all_clues(hit.piece) if clue.kind != "within" and clue.kind not in POSITION_KINDS]
+    clues = [
+        clue
+        for clue in all_clues(hit.piece)
+        if clue.kind not in {"within", "valid", "width", "row"} and clue.kind not in POSITION_KINDS
+    ]
     facts += [clue for clue in clues if clue.kind in {"label", "column", "path"} or clue[::2] == ("name", 0)]
     positions = [clue for clue in all_clues(hit.piece) if clue.kind in {"nth", "part"}]
     return frozenset([*clues, *positions, *((fact, n) for fact in facts for n in range(2))])

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from dipre_spider.extraction.folding import fold
-from dipre_spider.extraction.grids import CELLS, cells_of, head_of
+from dipre_spider.extraction.grids import CELLS, cells_of, element_beside, head_of
 from dipre_spider.extraction.markup import BLOCKS, raw_text, texts_beside
-from dipre_spider.extraction.page import Page, Piece, ancestors, cell_around
+from dipre_spider.extraction.page import Page, Piece, ancestors, cell_around, is_old_figure
 
 NEAR = 4  # the element and three ancestors are described level by level
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "caption", "legend"})
@@ -41,7 +41,9 @@ class Clue(NamedTuple):
             return self.value in found or found in self.value or not has_true_label(piece, with_colon=True)
         if self.kind in {"column", "column_if_any"} and found and found != self.value:
             return _closest_header(piece, self.value) == found
-        # A table's continuation often has no header; only a different header rules a cell out.
+        # A table's continuation often has no header; only a different header or width rules a cell out.
+        if self.kind == "width_if_any":
+            return found == self.value or not found or bool(measure(piece, "column"))
         return found == self.value or (self.kind == "column_if_any" and not found)
 
     def selector(self) -> str:
@@ -55,7 +57,7 @@ def escape_name(name: str) -> str:
     return re.sub(r"[^\w-]", lambda found: f"\\{ord(found[0]):x} ", name)
 
 
-def _test(attribute: str, operator: str, value: str) -> str:
+def attribute_test(attribute: str, operator: str, value: str) -> str:
     quoted = re.sub(r'["\\\x00-\x1f]', lambda found: f"\\{ord(found[0]):x} ", value)
     return f'[{attribute}{operator}"{quoted}"]'
 
@@ -63,14 +65,14 @@ def _test(attribute: str, operator: str, value: str) -> str:
 @lru_cache(maxsize=8192)
 def _attribute_marks(attribute: str, value: str) -> tuple[tuple[str, str], ...]:
     if attribute == "class":
-        return tuple(("name", _test("class", "~=", word)) for word in value.split())
+        return tuple(("name", attribute_test("class", "~=", word)) for word in value.split())
     if attribute == "id":
         first, *rest = _DIGITS.split(value)  # per-row ids keep their ends: row_12_title
         ends = [("^=", first), ("$=", rest[-1])] if rest else []
-        return tuple(("name", _test("id", *test)) for test in [("=", value), *ends] if len(test[1]) > 1)
+        return tuple(("name", attribute_test("id", *test)) for test in [("=", value), *ends] if len(test[1]) > 1)
     if attribute == "href":
-        return tuple(("link", _test("href", "*=", part)) for part in _LINK_PARTS.findall(value)[:8])
-    return (("name" if attribute in _NAMING else "style", _test(attribute, "=", value)),)
+        return tuple(("link", attribute_test("href", "*=", part)) for part in _LINK_PARTS.findall(value)[:8])
+    return (("name" if attribute in _NAMING else "style", attribute_test(attribute, "=", value)),)
 
 
 def _marks(element: LexborNode) -> list[tuple[str, str]]:
@@ -157,7 +159,22 @@ def _words_beside(piece: Piece, *, forward: bool) -> LexborNode | None:
 def _label(piece: Piece, _: int) -> str:
     node = _words_beside(piece, forward=False)
     text = (node.text_content or "").strip()[-60:] if node else ""
+    return as_label(text) + "_" * (bool(text) and _follows_empty_cell(piece))  # the label may be that cell's
+
+
+def as_label(text: str) -> str:
     return re.sub(r"(?<=[a-z]{3}[^s])s$", "", wording(text))  # Authors are an Author
+
+
+def _follows_empty_cell(piece: Piece) -> bool:
+    cell = cell_around(piece.element)
+    before = cell and element_beside(cell, forward=False)
+    if cell is None or before is None or before.text().strip():
+        return False
+    return (
+        cell.text().strip()[:5] == piece.nodes[0].text().strip()[:5]
+        and element_beside(before, forward=False) is not None
+    )
 
 
 def _next_words(piece: Piece, _: int) -> str:
@@ -179,9 +196,17 @@ def has_true_label(piece: Piece, *, with_colon: bool = False) -> bool:
     around = list(islice(ancestors(node.parent or node), 2))
     if with_colon or any(element.tag == "a" for element in islice(ancestors(node.parent or node), 3)):
         return False
-    return len(text) <= 20 and any(
-        e.tag in _LABELLING or "label" in (e.attrs.get("class") or "").lower() for e in around
-    )
+    marked = any(e.tag in _LABELLING or "label" in (e.attrs.get("class") or "").lower() for e in around)
+    return len(text) <= 20 and (marked or _is_pair(around[0], piece.element))
+
+
+def _is_pair(first: LexborNode, second: LexborNode) -> bool:
+    """Whether the two are all that one item holds, among like items: a list of names and values."""
+    item = second.parent
+    if item is None or [node.mem_id for node in islice(item.iter(), 3)] != [first.mem_id, second.mem_id]:
+        return False
+    others = filter(None, (element_beside(item, forward=forward) for forward in (True, False)))
+    return any([node.tag for node in islice(other.iter(), 3)] == [first.tag, second.tag] for other in others)
 
 
 def _rank(piece: Piece, level: int) -> tuple[int, int] | None:
@@ -245,6 +270,11 @@ def _column(piece: Piece, _: int) -> str:
     return wording(column_header(piece))
 
 
+def _width(piece: Piece, _: int) -> str:
+    cell = cell_around(piece.element)
+    return str(piece.page.rank(cell)[1]) if cell else ""
+
+
 def _row(piece: Piece, _: int) -> str:
     """The header to the left of the piece's cell, where records may stand in columns."""
     cell = cell_around(piece.element)
@@ -274,7 +304,10 @@ _MEASURES: dict[str, Callable[[Piece, int], str]] = {
     "after": _after,
     "column": _column,
     "column_if_any": _column,
+    "width": _width,
+    "width_if_any": _width,
     "row": _row,
+    "valid": lambda piece, _: "" if is_old_figure(piece.nodes[0]) else "yes",
     "heading": _heading,
     "nth": _nth,
     "nth_last": _nth_last,

@@ -1,12 +1,13 @@
 """Choose a field's readers: try each proposal on the site's records, and keep those that do best."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from dipre_spider.extraction import folding
-from dipre_spider.extraction.clues import path_of
+from dipre_spider.extraction.clues import as_label, path_of
+from dipre_spider.extraction.cuts import Cut
 from dipre_spider.extraction.hits import Hit, Slot, overlaps
 from dipre_spider.extraction.mentions import mentions, mentions_near
 from dipre_spider.extraction.patterns import Column, Reader
@@ -60,7 +61,8 @@ class Trial:
 
     @property
     def named(self) -> bool:
-        return (self.proposal.labelled and not self.reader.positional) or (self.proposal.marked and self.plain)
+        marked = self.proposal.marked and self.plain
+        return (self.proposal.labelled and not self.reader.positional) or marked
 
     def shares_place(self, other: "Trial") -> bool:
         """Whether both are views of one place, as an element and its parent are."""
@@ -168,9 +170,9 @@ def _try(proposal: Proposal, later: bool, slots: Sequence[Slot], shape: Shape) -
             poached += slot.poaches(hits[0]) and reader.is_within
             rivals += _has_rival(slot.candidates(reader), hits, reader, shape)
     filled = counts.total() or 1
-    # Always two links in a row, and never the second as an example: those are two fields, not a list.
-    if not later and not reader.cut.split and counts[1] < 0.15 * filled:
-        proposal, rivals = replace(proposal, reader=replace(reader, many=False)), filled - counts[1]
+    # Always two links in a row, and never the second as an example: those are two fields, not a list. So are figures.
+    if not later and not reader.cut.split and (counts[1] < 0.15 * filled or shape.numeric):
+        proposal, rivals = replace(proposal, reader=replace(reader, many=False)), max(rivals, filled - counts[1])
     score = sum(worth(value, shape) for value in values) / len(slots) - proposal.doubt - 0.06 * rivals / filled
     score -= 0.08 * crowded / filled  # the first of a page's many is likely there by chance
     score -= 0.1 * poached / filled
@@ -200,6 +202,7 @@ def choose_column(
     if not trials:
         return None
     _discount_cutting(trials, shape)
+    _prefer_familiar(trials, known)
     _reward_agreement(trials)
     spellings = {value for _, value in known.values()}
     for trial in trials:  # of a value's places, the user copied from one that spells it so
@@ -221,12 +224,15 @@ def _surest(trials: Sequence[Trial], shape: Shape) -> Trial:
     """A reader that counts fills the gaps of one that knows its field, but with other fields' values."""
     best = trials[0]
     filled = sum(map(bool, best.values))
-    for trial in () if best.sure else trials:
+    for trial in trials:
+        if best.sure and (best.reader.cut.whole or best.explained or not trial.reader.cut.whole):
+            continue
         if trial.sure and 0 < filled - sum(map(bool, trial.values)) <= 0.75 * filled:
             fills = [(n, value) for n, value in enumerate(best.values) if value and not trial.values[n]]
             odd = shape.numeric and all(shape.likeness(value) < 0.75 for _, value in fills)
-            if trial.explained or odd or not best.plain:
-                headings = (other for other in trials if other.reader.tag == "h1")  # these can vouch for a value
+            if trial.explained or odd or not best.plain or (_is_cut_around(best, trial) and not best.explained):
+                # A heading can vouch for a value, unless that is merely its first word.
+                headings = [other for other in trials if other.reader.tag == "h1" and other.reader.cut.suffix != " "]
                 return best if any(other.values[n] == value for other in headings for n, value in fills) else trial
     return best
 
@@ -239,6 +245,20 @@ def _discount_cutting(trials: list[Trial], shape: Shape) -> None:
             pairs = zip(trial.values, whole.values, strict=True)
             gain = sum(max(worth(a, shape) - worth(b, shape), 0) for a, b in pairs if a and a != b and a in b)
             trial.score -= gain / len(trial.values)
+
+
+def _prefer_familiar(trials: list[Trial], known: Known) -> None:
+    """Of the cuts that count their way through one piece, the right one gives more values that end as examples do."""
+    endings = {identity(value)[-3:] for _, value in known.values()}
+    rivals: dict[Reader, list[tuple[float, Trial]]] = defaultdict(list)
+    for trial in trials:
+        if trial.reader.cut.prefix:
+            share = sum(identity(value)[-3:] in endings for value in trial.values) / len(trial.values)
+            rivals[replace(trial.reader, cut=Cut())].append((share, trial))
+    for group in rivals.values():
+        best = max(share for share, _ in group)
+        for share, trial in group:
+            trial.score -= 0.4 * (best - share)
 
 
 def _reward_agreement(trials: list[Trial]) -> None:
@@ -277,11 +297,28 @@ def _fallbacks(first: Trial, others: Sequence[Trial]) -> list[Reader]:
         safe = trial.plain or (counts_alike and not trial.rivalry and not trial.reader.skip)
         vouched = trial.explained or not first.explained or _has_own_name(trial.reader)
         near = trial.reader.tag and trial.reader.reach <= first.reader.reach + 1 and trial.reader.is_within
+        # Where the element that the page names is missing, a part of the text around it is something else.
+        vouched &= (
+            trial.explained
+            or trial.reader.cut.prefix.strip().isalpha()
+            or not (first.named and _is_cut_around(trial, first))
+        )
+        vouched &= trial.explained or not first.named or all(clue.kind != "next" for clue in trial.reader.clues)
         fills = any(b and not a for a, b in zip(first.values, trial.values, strict=True))
         repeats = sum(_source(other.reader) == _source(trial.reader) for other in [first, *kept])
         if safe and vouched and near and repeats < 1 + fills and trial.agreement(first) >= 0.9:
             kept.append(trial)
     return [trial.reader for trial in kept[:_MAX_FALLBACKS]]
+
+
+def also_by_name(column: Column, field: str) -> Column:
+    """Some pages may label the value otherwise than the examples' did: as the user has named the field."""
+    labels = {clue.value for reader in column.readers[:1] for clue in reader.clues if clue.kind == "label"}
+    if not labels or not (name := as_label(field)) or name in labels or column.readers[0].side == "above":
+        return column
+    first = column.readers[0]
+    clues = tuple(clue._replace(value=name) if clue.kind.startswith("label") else clue for clue in first.clues)
+    return replace(column, readers=(*column.readers, replace(first, clues=clues)))
 
 
 def _witnesses(first: Trial, others: Sequence[Trial]) -> tuple[Reader, ...]:
@@ -300,4 +337,9 @@ def _source(reader: Reader) -> tuple[object, ...]:
 
 
 def _has_own_name(reader: Reader) -> bool:
-    return reader.tag == "h1" or any(clue.kind in {"name", "link"} and not clue.level for clue in reader.clues)
+    named = reader.tag == "h1" or any(clue.kind in {"name", "link"} and not clue.level for clue in reader.clues)
+    return named and reader.cut.whole and not reader.positional and all(clue.kind != "next" for clue in reader.clues)
+
+
+def _is_cut_around(outer: Trial, inner: Trial) -> bool:
+    return inner.reader.cut.whole and not outer.reader.cut.whole and outer.shares_place(inner)

@@ -147,6 +147,8 @@ def _delimiters(contexts: Sequence[str], *, before: bool) -> list[str]:
     marks = [n for n, token in enumerate(shared) if token != " "]
     words = [n for n in marks if shared[n][0].isalpha()]
     ends = [n + 1 + (shared[n + 1 : n + 2] == [" "]) for n in [*marks[:1], *words[:1]]] + [n + 1 for n in words[1:2]]
+    if before and shared[:1] in ([":"], ["："]):  # a Chinese label is one word, whose last character others share
+        ends.insert(1, 1 + len(list(takewhile(re.compile(f"[{CJK}]").match, shared[1:]))))
     found = ["".join(shared[:end][::step]) for end in dict.fromkeys([*ends, len(shared)]) if end]
     if tokens and not marks:
         found.append(CLAUSE)

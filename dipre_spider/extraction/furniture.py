@@ -27,13 +27,15 @@ def _is_bold(hit: Hit) -> bool:
     return inner is not None and inner.text().split() == hit.piece.text.split()
 
 
-def is_divider(record: Record) -> bool:
-    """Whether a lone value stands across a table, to head the rows below."""
+def is_divider(record: Record, group: int) -> bool:
+    """Whether a lone value stands across the table that starts at `group`, to head the rows below."""
     if len(record) < 2 or sum(map(bool, record)) > 1:
         return False
-    element = next(hits[0].piece.element for hits in record if hits)
-    cell = cell_around(element)
-    return cell is not None and cell.parent is not None and span_of(cell, "colspan") > 1 == len(cells_of(cell.parent))
+    piece = next(hits[0].piece for hits in record if hits)
+    cell = cell_around(piece.element)
+    if cell is None or (row := cell.parent) is None or row.parent is None:
+        return False
+    return span_of(cell, "colspan") > 1 == len(cells_of(row)) and piece.page.extent(row.parent).start == group
 
 
 def is_summary(record: Record) -> bool:

@@ -43,12 +43,12 @@ def _next_row(row: LexborNode | None, *, forward: bool) -> LexborNode | None:
     """It may be in the next section, as a body's first row follows the head."""
     if row is None:
         return None
-    section = row.parent and _beside(row.parent, forward=forward)
-    rows = list(section.iter()) if section is not None and _beside(row, forward=forward) is None else []
-    return _beside(row, forward=forward) or (rows[0 if forward else -1] if rows else None)
+    section = row.parent and element_beside(row.parent, forward=forward)
+    rows = list(section.iter()) if section is not None and element_beside(row, forward=forward) is None else []
+    return element_beside(row, forward=forward) or (rows[0 if forward else -1] if rows else None)
 
 
-def _beside(node: LexborNode, *, forward: bool) -> LexborNode | None:
+def element_beside(node: LexborNode, *, forward: bool) -> LexborNode | None:
     other = node.next if forward else node.prev
     while other is not None and not other.is_element_node:
         other = other.next if forward else other.prev

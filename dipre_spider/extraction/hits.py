@@ -11,7 +11,7 @@ from dipre_spider.extraction.clues import HEADINGS, wording
 from dipre_spider.extraction.cuts import LIST_SEPARATOR
 from dipre_spider.extraction.grids import cell_below
 from dipre_spider.extraction.markup import BLOCKS
-from dipre_spider.extraction.page import Page, Piece, Unit, ancestors, cell_around
+from dipre_spider.extraction.page import Page, Piece, Unit, ancestors, cell_around, is_old_figure
 from dipre_spider.extraction.patterns import Column, Reader
 from dipre_spider.extraction.shapes import ALIKE, Shape
 
@@ -58,7 +58,7 @@ def _pieces_of(page: Page, elements: list[LexborNode], unit: Unit) -> list[Piece
     excerpt = page.excerpt
     if excerpt is None:
         return [piece for element in elements for piece in page.pieces(element, unit)]
-    if unit.kind in {"line", "run"}:  # an element's lines may lie far from its start
+    if unit.kind in {"line", "run", "core"}:  # an element's lines may lie far from its start
         return [piece for element in elements for piece in page.pieces(element, unit) if piece.position in excerpt]
     positions = page.positions
     return [page.pieces(e, unit)[0] for e in elements if positions[e.mem_id] in excerpt or e.tag in HEADINGS]
@@ -72,11 +72,24 @@ def _cut(piece: Piece, reader: Reader) -> list[Hit]:
     return hits
 
 
+def _is_further(piece: Piece) -> bool:
+    return piece.unit.kind == "core" and piece is not piece.page.pieces(piece.element, piece.unit)[0]
+
+
+def with_further(anchor: Hit) -> list[Hit]:
+    """An anchor, and the other values in its element."""
+    piece = anchor.piece
+    others = piece.page.pieces(piece.element, piece.unit)[1:MAX_VALUES_OF_A_FIELD] if piece.unit.kind == "core" else ()
+    return [anchor, *(Hit(other, 0, len(other.text)) for other in others)]
+
+
 class Matches:
     """All that a reader matches on one page, in reading order."""
 
     def __init__(self, page: Page, reader: Reader) -> None:
-        self.hits = [hit for piece in find_pieces(page, reader) for hit in _cut(piece, reader)]
+        self.hits = [
+            hit for piece in find_pieces(page, reader) if not _is_further(piece) for hit in _cut(piece, reader)
+        ]
         if len(self.hits) > 1 and reader.unit.kind in {"line", "run"}:
             self.hits.sort(key=lambda hit: hit.spot)  # an element's later lines follow its children's
         self._spots: list[Spot] | None = None
@@ -203,6 +216,7 @@ class Slot:
         if reader.cut.split:
             return [hit for hit in hits if hit.piece is first.piece]
         more = (hit for piece in series(first.piece, reader, self.anchor) for hit in _cut(piece, reader)[:1])
+        more = (hit for hit in more if not is_old_figure(hit.piece.nodes[0]))
         more = (hit for hit in more if self.anchor is None or hit.spot < self._after)
         return [
             first,
@@ -242,10 +256,13 @@ def _signature(node: LexborNode) -> tuple[object, ...]:
 
 def series(piece: Piece, reader: Reader, anchor: Hit | None) -> list[Piece]:
     """The like elements that follow this one as items of one list: a second author, a third."""
+    if piece.unit.kind == "core":
+        return piece.page.pieces(piece.element, piece.unit)[1:MAX_VALUES_OF_A_FIELD]
     if reader.cut.prefix or piece.unit.kind in {"line", "run"} or piece.element.tag in {"td", "th"}:
         return []
     for level, item in enumerate(islice(ancestors(piece.element), 2)):
-        if level and (next(islice(item.iter(), 1, None), None) or item.tag in {"td", "th", "tr"}):
+        listed = anchor is None and item.tag == "li" and "class" in piece.element.attrs  # a name beside its details
+        if level and ((next(islice(item.iter(), 1, None), None) and not listed) or item.tag in {"td", "th", "tr"}):
             break
         if more := _following_items(item, reader):
             if anchor is not None and anchor.piece.position in piece.page.extent(item):
@@ -267,6 +284,12 @@ def _is_item(node: LexborNode) -> bool:
     return node.tag in {"a", "li", "dd"} or (named and node.tag not in {"p", "tr", "table", "font", "b"})
 
 
+def _is_whole_field(item: LexborNode, reader: Reader) -> bool:
+    """Whether a label before the item's parent speaks for all lines in it."""
+    labelled = reader.by_header or any(clue.kind == "label" for clue in reader.clues)
+    return labelled and item.parent is not None and not any(map(str.isalnum, item.parent.text(deep=False)))
+
+
 def _following_items(item: LexborNode, reader: Reader) -> list[LexborNode]:
     items: list[LexborNode] = []
     node, gap = item.next, ""
@@ -280,7 +303,7 @@ def _following_items(item: LexborNode, reader: Reader) -> list[LexborNode]:
                     break
                 items.append(node)
                 gap = ""
-            elif LIST_SEPARATOR.fullmatch(node.text()):
+            elif LIST_SEPARATOR.fullmatch(node.text()) or (node.tag == "br" and _is_whole_field(item, reader)):
                 gap += node.text()
             else:
                 break

@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborNode
 
 from dipre_spider.extraction.alignment import Alignment
 from dipre_spider.extraction.clues import path_of
-from dipre_spider.extraction.columns import Choice, Known, choose_column, gives, identity, worth
+from dipre_spider.extraction.columns import Choice, Known, also_by_name, choose_column, gives, identity, worth
 from dipre_spider.extraction.cuts import Cut
 from dipre_spider.extraction.hits import Slot, matches, overlaps, slots
 from dipre_spider.extraction.numerals import mark_of_language
@@ -259,6 +259,7 @@ class Workbench:
             if (kind := self.lesson.schema.type_of(f)).has_decimals:
                 unit = heading_unit(hit.piece) if kind.kind == "quantity" else ""
                 columns[f] = replace(columns[f], unit=unit, decimal_mark=mark_of_language(hit.piece.page.language))
+        columns = [also_by_name(column, name) for column, name in zip(columns, self.lesson.schema.fields, strict=True)]
         choices = layout.choices.values()
         return Pattern(
             site=self.lesson.site,

@@ -184,6 +184,7 @@ def _is_extra_mark(classes: str | None, style: str | None) -> bool:
     return bool(_UNSEEN.search(words) or _STRUCK.search(words))
 
 
+@lru_cache(maxsize=4096)
 def _words_of(classes: str | None, style: str | None) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])|_|(?=price)", " ", f"{classes or ''} {style or ''}").lower()
 

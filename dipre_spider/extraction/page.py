@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Container, Iterator
 from contextlib import suppress
 from functools import cached_property
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any, Literal, NamedTuple
 from urllib.parse import urljoin
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from dipre_spider.extraction.cuts import LIST_SEPARATOR
 from dipre_spider.extraction.grids import CELLS
-from dipre_spider.extraction.markup import BLOCKS, seen_text, tidy
+from dipre_spider.extraction.markup import BLOCKS, is_struck, seen_text, tidy
 
 
 class Unit(NamedTuple):
@@ -21,9 +22,10 @@ class Unit(NamedTuple):
     whole: all of it. line: each stretch between line breaks and blocks. run: the same, also split
     at the inline tags in `names`. attribute: that attribute's value. link: the same, as an absolute URL.
     With `edges`, a tag amid a line's words is part of them, and does not split.
+    core: each inner element that the selector in `names` matches, or the whole if it has words of its own.
     """
 
-    kind: Literal["whole", "line", "run", "attribute", "link"]
+    kind: Literal["whole", "core", "line", "run", "attribute", "link"]
     names: tuple[str, ...] = ()
     edges: bool = False
 
@@ -144,6 +146,9 @@ class Page:
                 found = [piece for piece in runs if piece.text]
                 for index, piece in enumerate(found):
                     piece.index, piece.count = index, len(found)
+            elif unit.kind == "core":
+                found = [Piece(self, element, unit, [node]) for node in _cores(element, unit.names[0])]
+                found = [piece for piece in found if piece.text] or self.pieces(element, WHOLE)
             else:
                 found = [Piece(self, element, unit, [element])]
             self._pieces[key] = found
@@ -189,8 +194,22 @@ def cell_around(element: LexborNode) -> LexborNode | None:
     return next((node for node in islice(ancestors(element), 5) if node.tag in CELLS), None)
 
 
+def is_old_figure(node: LexborNode) -> bool:
+    return any(map(is_struck, islice(ancestors(node if node.is_element_node else node.parent or node), 3)))
+
+
 def is_main_heading(element: LexborNode) -> bool:
     return any(node.tag in {"h1", "title"} for node in islice(ancestors(element), 3))
+
+
+def _cores(element: LexborNode, selector: str) -> list[LexborNode]:
+    cores = [node for node in element.css(selector) if node.mem_id != element.mem_id]
+    cores = [node for node in cores if not is_old_figure(node)] or cores
+    if not cores or (len(cores) == 1 and cores[0].text().strip() == element.text().strip()):
+        return []
+    around = takewhile(lambda node: node.mem_id != element.mem_id, islice(ancestors(cores[0]), 1, None))
+    bare = "".join(node.text(deep=False) for node in [*around, element])
+    return [] if LIST_SEPARATOR.sub("", bare).strip() else cores
 
 
 def _is_action(node: LexborNode) -> bool:

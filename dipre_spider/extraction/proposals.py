@@ -7,13 +7,14 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from dipre_spider.extraction.alignment import Alignment, reach
-from dipre_spider.extraction.clues import HEADINGS, NEAR, Clue, has_true_label, path_of
+from dipre_spider.extraction.clues import HEADINGS, NEAR, Clue, attribute_test, escape_name, has_true_label, path_of
 from dipre_spider.extraction.cuts import Cut
 from dipre_spider.extraction.grids import cell_below
 from dipre_spider.extraction.hits import Hit, find_pieces, overlaps
 from dipre_spider.extraction.markup import BLOCKS
-from dipre_spider.extraction.page import COMPLETED, LINE, WHOLE, Page, Piece, ancestors, cell_around, tooltip
+from dipre_spider.extraction.page import COMPLETED, LINE, WHOLE, Page, Piece, Unit, ancestors, cell_around, tooltip
 from dipre_spider.extraction.patterns import Reader, Side
+from dipre_spider.extraction.shapes import Shape
 
 Clues = frozenset[Clue]
 _MAX_CUTS = 5
@@ -155,10 +156,13 @@ def _places(
             frames.setdefault(tuple(pieces), (frame, doubt, pieces))
     # Whatever else is asked, a value under another header or label is another field's.
     said = _only(shared, "column", "label" if has_true_label(alignment.first.piece, with_colon=True) else "column")
+    said |= _only(shared, "width") if _only(said, "column") else frozenset()
     unless = frozenset(Clue(f"{clue.kind}_if_any", clue.value) for clue in said)
+    # And a figure that is struck out is not the one that holds.
+    valid = _only(shared, "valid") if Shape.of(hit.value for hit in alignment.hits.values()).numeric else frozenset()
     refinements: dict[Clues, float] = {}
     for refinement, doubt in _refinements(shared, base.tag, depth, true_label=alignment.true_label):
-        refinements.setdefault(refinement if _only(refinement, "column") else refinement | unless, doubt)
+        refinements.setdefault(valid | (refinement if _only(refinement, "column") else refinement | unless), doubt)
     every = list(dict.fromkeys(piece for _, _, pieces in frames.values() for piece in pieces))
     if len(every) > _MAX_PIECES and not whole_page:  # readers that differ on none of so many are the same in effect
         every = random.Random(0).sample(every, _MAX_PIECES)
@@ -178,6 +182,19 @@ def _splits_only_at_edges(piece: Piece) -> bool:
     return len(piece.page.pieces(piece.element, piece.unit._replace(edges=True))) == piece.count
 
 
+def _core(hit: Hit) -> str:
+    """A selector for the link or named element that is all of the value. Other rows may have more beside it."""
+    element = hit.piece.element
+    if hit.value == hit.piece.text:
+        for node in element.css("a, [class]")[:10]:
+            if node.mem_id != element.mem_id and " ".join(node.text().split()) == hit.value:
+                classes = (node.attrs.get("class") or "").split()
+                return escape_name(node.tag or "") + "".join(
+                    attribute_test("class", "~=", name) for name in classes[:1]
+                )
+    return ""
+
+
 def propose(
     alignment: Alignment,
     source: int,
@@ -191,6 +208,8 @@ def propose(
     base = Reader(piece.element.tag or "", piece.unit, tuple(sorted(_only(shared, "tag", "name"))), Cut())
     if piece.unit == WHOLE and all(tooltip(hit.piece.element) == hit.value for hit in alignment.hits.values()):
         base = replace(base, unit=COMPLETED)
+    elif piece.unit == WHOLE and len(cores := {_core(hit) for hit in alignment.hits.values()}) == 1 and "" not in cores:
+        base = replace(base, unit=Unit("core", tuple(cores)))
     if piece.unit.kind == "run" and all(_splits_only_at_edges(hit.piece) for hit in alignment.hits.values()):
         base = replace(base, unit=piece.unit._replace(edges=True))
     cuts = _cuts(alignment, pages, base)
@@ -203,7 +222,9 @@ def propose(
     if not whole_page and piece.unit.visible and cuts[0][0].labelled and cuts[0][0].prefix and cuts[0][0].suffix:
         places.append((replace(base, tag="", unit=LINE, clues=()), 0.02))  # a sentence may stand anywhere
     # A cut that may run to the end of its piece should stop at the end of the line.
-    spills = piece.unit == WHOLE and any(child.tag in BLOCKS for child in piece.element.iter())
+    spills = piece.unit.visible and any(
+        inner.tag in BLOCKS for node in piece.nodes if node.is_element_node for inner in islice(node.traverse(), 1, 50)
+    )
     proposals, is_shared = [], bool(anchors and _heads_group(alignment, anchors))
     paths = frozenset(path_of(hit.piece) for hit in alignment.hits.values())
     for reader, doubt in places:

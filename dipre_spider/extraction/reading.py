@@ -67,7 +67,9 @@ def read_page(page: Page, pattern: Pattern, *, with_links: bool = False) -> list
         boxed = all(record) or slot.is_boxed(pattern.columns)
         link = _link(record) if with_links and slot.anchor else ""
         closes_list = rank + 1 == len(groups) or groups[rank + 1] != group
-        odd = bool(slot.anchor) and (is_divider(record) or (closes_list and not opens_list and is_summary(record)))
+        odd = bool(slot.anchor) and (
+            is_divider(record, group) or (closes_list and not opens_list and is_summary(record))
+        )
         for values in rows_of(record):
             key = row_key(values)
             if _differs_in_case(spellings.setdefault(key, values), values):

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from itertools import chain, islice
 
 from dipre_spider.extraction.folding import fold_value
-from dipre_spider.extraction.hits import Hit, Slot
-from dipre_spider.extraction.markup import is_struck
-from dipre_spider.extraction.page import Piece, ancestors
+from dipre_spider.extraction.hits import Hit, Slot, with_further
+from dipre_spider.extraction.page import Piece, ancestors, is_old_figure
 from dipre_spider.extraction.patterns import Column, Reader
 from dipre_spider.extraction.shapes import ALIKE, is_cut_short, traits
 
@@ -52,16 +51,17 @@ def _first_reading(slot: Slot, column: Column) -> tuple[list[Hit], Reader | None
 def _without_remarks(hit: Hit, reader: Reader, column: Column) -> Hit:
     """A figure, less what is marked up beside it in some rows only: "(save 20%)", or the old price struck out."""
     piece = hit.piece
-    if " " not in hit.value or not piece.unit.visible or traits(hit.value)[1] in column.shape.forms:
+    if not piece.unit.visible or traits(hit.value)[1] in column.shape.forms:
         return hit
     outer = list(piece.element.iter(include_text=True)) if piece.unit.kind == "whole" else piece.nodes
     parts = (node for top in outer for node in (top.traverse(include_text=True) if top.is_element_node else [top]))
-    for nodes in [*([node] for node in islice(parts, 30)), *(outer[:end] for end in range(2, min(len(outer), 6)))]:
-        around = (islice(ancestors(node if node.is_element_node else node.parent or node), 3) for node in nodes)
-        struck = any(map(is_struck, chain.from_iterable(around)))
+    ends = (run for n in range(2, min(len(outer), 6)) for run in (outer[:n], outer[-n:]))
+    for nodes in chain(([node] for node in islice(parts, 30)), ends):
         part = Piece(piece.page, piece.element, piece.unit, nodes)
         for span in reader.cut.spans(part.text):
-            if traits((inner := Hit(part, *span)).value)[1] in column.shape.forms and not struck:
+            if traits((inner := Hit(part, *span)).value)[1] in column.shape.forms and not any(
+                map(is_old_figure, nodes)
+            ):
                 return inner
     return hit
 
@@ -85,7 +85,7 @@ def _trusted(reader: Reader, hit: Hit, column: Column) -> bool:
 
 def read_record(slot: Slot, columns: Sequence[Column], anchor: int | None) -> Record:
     readings = [
-        ([slot.anchor], None) if field == anchor and slot.anchor else read_field(slot, column)
+        (with_further(slot.anchor), None) if field == anchor and slot.anchor else read_field(slot, column)
         for field, column in enumerate(columns)
     ]
     # Where a line is missing, counting lands on another field's value. It stays with the surer field.

@@ -33,12 +33,10 @@ def test_a_menu_of_all_records_is_not_each_pages_value():
 
 def test_two_places_that_agree_overrule_a_third():
     rows = make_books(60)
-    template = (
-        "<title>Shelf: {1}</title><p class=top>{1} was lent</p><p class=by>{0}</p><div class=end>End of {1}</div>"
-    )
+    template = "<title>Shelf: {1}</title><h1>{1} (lent)</h1><p class=by>{0}</p><div class=end>End of {1}</div>"
     pages = own_pages(template, rows)
     for n in range(30, 60, 7):
-        pages[f"/{n}.html"] = pages[f"/{n}.html"].replace(f"{rows[n][1]} was lent", "One copy was lent")
+        pages[f"/{n}.html"] = pages[f"/{n}.html"].replace(f"{rows[n][1]} (lent)", "Withdrawn Copy (lent)")
     assert table_of(pages, rows[:3]) == set(rows)
 
 

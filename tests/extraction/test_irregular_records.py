@@ -1,0 +1,86 @@
+"""Most records are built as the examples are. The later ones here are not quite."""
+
+import pytest
+
+from tests.extraction.test_look_alikes import own_pages, table_of
+from tests.support.books import make_books
+from tests.support.situations import each, extract
+
+ROWS = make_books(24)
+REGULAR = 18
+PRICED = [(title, f"${7 + 3 * n}.{n + 10}") for n, (_, title) in enumerate(ROWS)]
+
+
+def mixed(usual, irregular, rows=ROWS):
+    return [(usual if n < REGULAR else irregular).format(*row) for n, row in enumerate(rows)]
+
+
+def as_pages(records):
+    return {f"/{n}.html": record for n, record in enumerate(records)}
+
+
+def test_a_tag_beside_a_linked_title_is_no_part_of_it():
+    rows = mixed("<tr><td><a>{1}</a><td>{0}", "<tr><td><a>{1}</a><em>solved</em><td>{0}")
+    rows[9] = rows[9].replace("<a>", "").replace("</a>", "")
+    assert extract("<table><tr><th>Topic<th>By" + "".join(rows), ROWS[:3]) == set(ROWS)
+
+
+@pytest.mark.parametrize("two", ["<a>{0}</a><br><a>Ann Lee</a>", "<ul><li><a>{0}</a><li><a>Ann Lee</a></ul>"])
+def test_several_links_under_one_label_are_several_values(two):
+    frame = "<h1>{1}</h1><table><tr><th>Written by<td>%s<tr><th>Bound by<td><a>The Press</a></table>"
+    second = {("Ann Lee", title) for _, title in ROWS[REGULAR:]}
+    assert extract(as_pages(mixed(frame % "<a>{0}</a>", frame % two)), ROWS[:3]) == {*ROWS, *second}
+
+
+def test_several_names_each_with_its_details():
+    item = "<li><span class=name>%s</span><span class=place>Leeds</span>"
+    usual = "<h1>{1}</h1><ul class=people>" + item % "{0}"
+    second = {("Ann Lee", title) for _, title in ROWS[REGULAR:]}
+    assert extract(as_pages(mixed(usual, usual + item % "Ann Lee")), ROWS[:3]) == {*ROWS, *second}
+
+
+def test_a_labels_empty_cell_is_not_filled_with_the_next_label():
+    frame = "<h1>{1}</h1><table><tr><td><b>作者：</b><td>%s<td><b>发布日期：</b><td>2025-01-15</table>"
+    empty = {("", title) for _, title in ROWS[REGULAR:]}
+    assert extract(as_pages(mixed(frame % "{0}", frame % "")), ROWS[:3]) == {*ROWS[:REGULAR], *empty}
+
+
+def test_a_chinese_label_is_matched_whole():
+    rows = [(title, f"ZC-{100 + n}") for n, (_, title) in enumerate(ROWS)]
+    usual = "<h1>{0}</h1><p>项目编号：{1}</p>"
+    pages = as_pages(mixed(usual, usual.replace("<p>", "<p>备案号：BA-7</p><p>"), rows))
+    assert extract(pages, rows[:3], ("title", "number")) == set(rows)
+
+
+def test_a_label_worded_as_the_user_named_the_field():
+    frame = "<h1>{1}</h1><dl><dt>Shelf<dd>Upstairs<dt>%s<dd>{0}</dl>"
+    assert extract(as_pages(mixed(frame % "Written by", frame % "Author")), ROWS[:3]) == set(ROWS)
+
+
+def test_a_price_that_is_struck_out_is_passed_over():
+    usual = "<h1>{0}</h1><p class=price><span class=amount>{1}</span></p>"
+    sale = usual.replace("<span", "<span class='amount compare'>$99.00</span><span")
+    assert extract(as_pages(mixed(usual, sale, PRICED)), PRICED[:3], ("title", "price")) == set(PRICED)
+
+
+def test_a_like_figure_beside_the_first_is_no_second_value():
+    rows = [(title, str(11 + 7 * n)) for n, (_, title) in enumerate(ROWS)]
+    usual = "<li><h3>{0}</h3><p><a class=count>{1}</a></p>"
+    page = "".join(mixed(usual, usual.replace("</p>", "<a class=count>5</a></p>"), rows))
+    assert extract(page, rows[:3], ("title", "stars")) == set(rows)
+
+
+def test_a_table_of_another_width_does_not_continue_the_examples():
+    page = "<table><tr><th>Title<th>Shelf<th>Author" + each("<tr><td>{1}<td>A<td>{0}", ROWS) + "</table>"
+    page += "<table>" + each("<tr><td>{1}<td>{0}", [("Main Hall", "Reading Room"), ("East Wing", "Map Room")])
+    assert extract(page, ROWS[:3]) == set(ROWS)
+
+
+def test_an_examples_own_page_is_preferred_to_those_whose_titles_contain_its():
+    rows = [
+        (author, f"{word}{tail}")
+        for (author, _), word in zip(ROWS, ("Dunes", "Solaris", "Hyperion"), strict=False)
+        for tail in ("", " Revisited", " Forever", " Again", " Notes")
+    ]
+    pages = own_pages("<title>{1}</title><h1>{1}</h1><p>A novel.</p><p class=by>{0}</p>", rows)
+    assert table_of(pages, rows[::5]) == set(rows)
