@@ -67,6 +67,7 @@ class Archive:
         keys = [digest(task_digest(task), *(ref.id for ref in refs)) for task, refs in lessons]
         memos = {key: memo for key in keys if (memo := self.shelf.recall(key))}
         new = [(key, lesson) for key, lesson in zip(keys, lessons, strict=True) if key not in memos]
+        new.sort(key=lambda item: -sum(ref.size for ref in item[1][1]))  # the longest must not start last
         results = self.workers.map((task, [self.shelf.documents(refs)]) for _, (task, refs) in new)
         for (key, (_, refs)), [result] in zip(new, results, strict=True):
             if isinstance(result, Failure):

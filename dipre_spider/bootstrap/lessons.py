@@ -72,9 +72,9 @@ def _within_budget(refs: Iterable[Ref]) -> set[Ref]:
 def with_neighbours(sample: Iterable[Ref], site: Sequence[Ref]) -> list[Ref]:
     """The sample, and a few pages with like URLs, which show what else a pattern must cope with."""
     pages = sorted(set(sample))
-    homes = [url_clues(ref.url) for ref in pages]
+    homes = {url_clues(ref.url) for ref in pages}
     others = [ref for ref in site[:400] if ref not in pages]
-    distances = {ref: min(len(url_clues(ref.url) ^ home) for home in homes) for ref in others}
+    distances = {ref: min(map(len, map(url_clues(ref.url).symmetric_difference, homes))) for ref in others}
     # A list's first and last pages are the likeliest to differ: top ranks are styled, and leftovers incomplete.
     alike = sorted((ref for ref in others if not distances[ref]), key=lambda ref: (len(ref.url), ref.url))
     others = list(dict.fromkeys([*alike[:2], *alike[-1:], *sorted(others, key=distances.__getitem__)]))

@@ -12,6 +12,8 @@ from dipre_spider.extraction.probe import Probe, Sighting
 from dipre_spider.extraction.reading import Row, read_page
 from dipre_spider.extraction.schema import Schema
 
+MODULES = __name__, "dipre_spider.extraction.learning"  # for workers to import ahead
+
 
 @dataclass(frozen=True)
 class Look:

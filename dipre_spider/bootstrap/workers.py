@@ -53,8 +53,9 @@ def attempt(task: Callable[[In], Out], item: In) -> Out | Failure:
 
 
 class _Worker:
-    def __init__(self) -> None:
-        program = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve({os.getpid()})"
+    def __init__(self, modules: Sequence[str] = ()) -> None:
+        imports = ", ".join([__name__, *modules])
+        program = f"import sys; sys.path[:] = sys.argv[1:]; import {imports}; {__name__}.serve({os.getpid()})"
         # A session of its own keeps the terminal's Ctrl-C away from the worker.
         self.process = subprocess.Popen(
             [sys.executable, "-c", program, *sys.path],
@@ -93,11 +94,14 @@ class _Worker:
 
 
 class Workers:
-    """A pool of processes. With `count` 0, tasks run in the calling thread."""
+    """A pool of processes. With `count` 0, tasks run in the calling thread.
 
-    def __init__(self, count: int) -> None:
+    The workers import `modules` at once, while the caller is still setting up.
+    """
+
+    def __init__(self, count: int, modules: Sequence[str] = ()) -> None:
         self.count = count
-        self._idle = deque(_Worker() for _ in range(count))
+        self._idle = deque(_Worker(modules) for _ in range(count))
         self._all = set(self._idle)
         self._threads = ThreadPoolExecutor(max(count, 1), thread_name_prefix="worker")
         self.closed = False

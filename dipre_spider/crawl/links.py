@@ -112,19 +112,24 @@ def page_links(
             targets.append((node, refresh[1]))
         elif node.tag in {"area", "frame", "iframe"} or (node.tag == "link" and "next" in rel):
             targets.append((node, attributes.get("href") or attributes.get("src")))
-    links, verdicts = [], rules.verdicts
-    if len(verdicts) > 50_000:
-        verdicts.clear()
+    if len(rules.verdicts) > 50_000:
+        rules.verdicts.clear()
+    links, verdicts, domains = [], rules.verdicts, rules.domains
     for node, written in targets:
         if not written:
             continue
-        key = written if written.startswith(_SCHEMES) else (base if written.lstrip()[:1] == "?" else folder, written)
+        absolute = written.startswith(_SCHEMES)
+        if absolute and _is_elsewhere(written.split("/", 3)[2], domains):  # not worth spelling right, or remembering
+            links.append((node, written[:200], OFF_SITE))
+            continue
+        key = written if absolute else (base if written.lstrip()[:1] == "?" else folder, written)
         if (verdict := verdicts.get(key)) is None:
             verdict = verdicts[key] = _verdict(written, base, folder, encoding, rules, exact=exact)
         link, objection = verdict
-        if link:
-            nofollow = not objection and rules.obey_nofollow and (shut or node.mem_id in unfollowed)
-            links.append((node, link, NOFOLLOW if nofollow else objection))
+        if objection:
+            links.append((node, link, objection))
+        elif link:
+            links.append((node, link, NOFOLLOW * (rules.obey_nofollow and (shut or node.mem_id in unfollowed))))
     return links
 
 
@@ -134,8 +139,6 @@ def _verdict(written: str, base: str, folder: str, encoding: str, rules: LinkRul
     if not target or target.startswith(("javascript:", "mailto:")):
         return "", ""
     absolute = target.startswith(_SCHEMES)
-    if absolute and _is_elsewhere(target.split("/", 3)[2], rules.domains):
-        return target[:200], OFF_SITE
     only_html = not exact and rules.source.follow != "all" and not rules.source.allow
     if only_html and _LOCAL.match(target) and "htm" not in target.lower():
         link: str | None = joined(folder, target)

@@ -15,8 +15,10 @@ from typing import TYPE_CHECKING, Any
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 
+from dipre_spider.bootstrap import tasks
 from dipre_spider.bootstrap.settling import settle, teaching_of
 from dipre_spider.bootstrap.workers import InterruptedWorkError, Workers
+from dipre_spider.crawl import intake
 from dipre_spider.crawl.discovery import Discovery
 from dipre_spider.crawl.frontier import Frontier, Hooks
 from dipre_spider.crawl.limits import Tally
@@ -69,7 +71,8 @@ class Setup:
         for name in ("DOWNLOAD_TIMEOUT", "DIPRE_MAX_TIMEOUT", "DIPRE_JS_TIMEOUT"):
             number(name, settings[name])
         with ExitStack() as resources:
-            self.workers = resources.enter_context(Workers(worker_count(settings["DIPRE_WORKERS"])))
+            count, modules = worker_count(settings["DIPRE_WORKERS"]), (intake.__name__, *tasks.MODULES)
+            self.workers = resources.enter_context(Workers(count, modules))
             self.database = resources.enter_context(Database(url, folder, settings["DIPRE_DATABASE_PATIENCE"]))
             self.job = plan_job(arguments, self.database)
             if self.job.is_sample:

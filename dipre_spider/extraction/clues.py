@@ -159,21 +159,25 @@ def _words_beside(piece: Piece, *, forward: bool) -> LexborNode | None:
 def _label(piece: Piece, _: int) -> str:
     node = _words_beside(piece, forward=False)
     text = (node.text_content or "").strip()[-60:] if node else ""
-    return as_label(text) + "_" * (bool(text) and _follows_empty_cell(piece))  # the label may be that cell's
+    return as_label(text)
 
 
+@lru_cache(maxsize=8192)
 def as_label(text: str) -> str:
     return re.sub(r"(?<=[a-z]{3}[^s])s$", "", wording(text))  # Authors are an Author
 
 
-def _follows_empty_cell(piece: Piece) -> bool:
-    cell = cell_around(piece.element)
+def _vacancy(piece: Piece, _: int) -> str:
+    """Whether an empty cell stands between the piece and its label. Then the label may be that cell's."""
+    cell, label = cell_around(piece.element), _words_beside(piece, forward=False)
     before = cell and element_beside(cell, forward=False)
-    if cell is None or before is None or before.text().strip():
-        return False
+    if before is None or label is None or before.text().strip():
+        return "no"
+    earlier = element_beside(before, forward=False)
     return (
-        cell.text().strip()[:5] == piece.nodes[0].text().strip()[:5]
-        and element_beside(before, forward=False) is not None
+        "yes"
+        if earlier is not None and any(node.mem_id == earlier.mem_id for node in ancestors(label.parent or label))
+        else "no"
     )
 
 
@@ -306,6 +310,7 @@ _MEASURES: dict[str, Callable[[Piece, int], str]] = {
     "column_if_any": _column,
     "width": _width,
     "width_if_any": _width,
+    "vacancy": _vacancy,
     "row": _row,
     "valid": lambda piece, _: "" if is_old_figure(piece.nodes[0]) else "yes",
     "heading": _heading,

@@ -314,7 +314,13 @@ def _fallbacks(first: Trial, others: Sequence[Trial]) -> list[Reader]:
 def also_by_name(column: Column, field: str) -> Column:
     """Some pages may label the value otherwise than the examples' did: as the user has named the field."""
     labels = {clue.value for reader in column.readers[:1] for clue in reader.clues if clue.kind == "label"}
-    if not labels or not (name := as_label(field)) or name in labels or column.readers[0].side == "above":
+    if (
+        not labels
+        or not (name := as_label(field))
+        or name in labels
+        or "0" in name
+        or column.readers[0].side == "above"
+    ):
         return column
     first = column.readers[0]
     clues = tuple(clue._replace(value=name) if clue.kind.startswith("label") else clue for clue in first.clues)

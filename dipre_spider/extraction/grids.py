@@ -55,30 +55,29 @@ def element_beside(node: LexborNode, *, forward: bool) -> LexborNode | None:
     return other
 
 
-def repeat_spanning_cells(table: LexborNode) -> None:
+def repeat_spanning_cells(section: LexborNode) -> None:
     """In a table of data, a cell that spans rows is a value of each. So each gets a copy.
 
     The rows must then have equal widths. Otherwise the spans only lay out a record of several lines.
     """
-    head, first = head_of(table), table.css_first("tr")
-    width = len(head or (cells_of(first) if first is not None else ()))
-    for section in table.iter():
-        spanning: dict[int, tuple[LexborNode, int]] = {}  # by column, the cell and its last row
-        for n, row in enumerate(row for row in section.iter() if row.tag == "tr"):
-            spanning = {column: item for column, item in spanning.items() if item[1] >= n}
-            own = [cell for _, cell in cells_of(row)]
-            if not own or len(own) + len(spanning) != width or not (head or _holds_data(own)):
-                continue
-            for column in range(width):
-                if column not in spanning:
-                    cell = own.pop(0)
-                    if cell.tag == "td" and (rows := span_of(cell, "rowspan")) > 1 and len(cell.html or "") < 2000:
-                        del cell.attrs["rowspan"]
-                        spanning[column] = cell, n + rows - 1
-                elif own:
-                    own[0].insert_before(spanning[column][0])
-                else:
-                    row.insert_child(spanning[column][0])
+    rows, head = [row for row in section.iter() if row.tag == "tr"], head_of(section.parent or section)
+    width = len(head or cells_of(rows[0]))
+    spanning: dict[int, tuple[LexborNode, int]] = {}  # by column, the cell and its last row
+    for n, row in enumerate(rows):
+        spanning = {column: item for column, item in spanning.items() if item[1] >= n}
+        own = [cell for _, cell in cells_of(row)]
+        if not own or len(own) + len(spanning) != width or not (head or _holds_data(own)):
+            continue
+        for column in range(width):
+            if column not in spanning:
+                cell = own.pop(0)
+                if cell.tag == "td" and (span := span_of(cell, "rowspan")) > 1 and len(cell.html or "") < 2000:
+                    del cell.attrs["rowspan"]
+                    spanning[column] = cell, n + span - 1
+            elif own:
+                own[0].insert_before(spanning[column][0])
+            else:
+                row.insert_child(spanning[column][0])
 
 
 def _holds_data(cells: list[LexborNode]) -> bool:

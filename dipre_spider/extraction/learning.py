@@ -90,7 +90,9 @@ class _Search:
             values = [self.examples[example][f] for example in self.lesson.shown_on]
             return len(set(values) - {""}), median(min(len(value.encode()), 40) for value in values)
 
-        return sorted(self.bench.fields, key=distinction, reverse=True)[:3]
+        best = sorted(self.bench.fields, key=distinction, reverse=True)[:3]
+        # Found rows are often sighted by chance, and a value that many of them share stands everywhere.
+        return [f for f in best if not self.lesson.borrowed or 2 * distinction(f)[0] > distinction(best[0])[0]]
 
     def _alignments(self, lead: int) -> list[Alignment]:
         found = {}

@@ -65,20 +65,18 @@ def build_tree(html: str) -> LexborHTMLParser:
 def tidy(tree: LexborHTMLParser, *, with_json: bool) -> None:
     """Drop what a reader does not see; optionally lay out scripts' JSON as elements at the end."""
     data = "".join(_as_markup("", value, 0) for value in json_values(tree)) if with_json else ""
-    found = tree.css('script, style, rt, rp, sup, a[href^="#"]')  # each search walks the whole tree
-    for node in found:
-        if node.tag != "sup" and (node.tag != "a" or node.text() in _PERMALINKS):
+    found = tree.css('script, style, rt, rp, sup, a[href^="#"], td[rowspan], span[class*=fraction], span[class*=cents]')
+    for node in found:  # they come from one search, as each walks the whole tree
+        if node.tag in {"script", "style", "rt", "rp"} or (node.tag == "a" and node.text() in _PERMALINKS):
             node.decompose(recursive=False)
     for node in reversed(found):
-        if node.tag == "sup":
+        if node.tag in {"sup", "span"} and (cents := _as_cents(node)):
+            node.replace_with(cents)
+        elif node.tag == "sup":
             _resolve_superscript(node)
-    source = tree.raw_html
-    if b"fraction" in source or b"cents" in source:
-        for node in tree.css('[class*="fraction"], [class*="cents"]'):
-            if cents := _as_cents(node):
-                node.replace_with(cents)
-    for table in tree.tags("table") if b"rowspan" in source else ():
-        repeat_spanning_cells(table)
+    rows = (node.parent for node in found if node.tag == "td" and node.parent is not None)
+    for section in {row.parent.mem_id: row.parent for row in rows if row.parent is not None}.values():
+        repeat_spanning_cells(section)
     if data and tree.root is not None:
         holder = LexborHTMLParser(f"<{JSON_TAG}>{data}</{JSON_TAG}>".encode(errors="ignore")).css_first(JSON_TAG)
         if holder is not None:
@@ -90,9 +88,7 @@ def _resolve_superscript(node: LexborNode) -> None:
     text = node.text().strip()
     before = node.prev.text() if node.prev is not None else ""
     marked = node.css_first("a") is not None or re.search("ref|note", node.attrs.get("class") or "")
-    if not marked and (cents := _as_cents(node)):
-        node.replace_with(cents)
-    elif not marked and _POWER.fullmatch(text) and _BASE.search(before):
+    if not marked and _POWER.fullmatch(text) and _BASE.search(before):
         node.replace_with(text.translate(_RAISED))
     elif marked or _NOTE.fullmatch(text):
         node.decompose(recursive=False)
@@ -102,6 +98,8 @@ def _as_cents(node: LexborNode) -> str:
     """A price's raised cents, with the decimal mark that the page may have left out: $19<sup>99</sup>."""
     text, before = node.text().strip(), node.prev.text() if node.prev is not None else ""
     if not re.fullmatch(r"[.,]?\d\d", text) or not re.search(r"\d[.,]?$", before):
+        return ""
+    if node.css_first("a") is not None:  # a footnote
         return ""
     earlier = node.prev.prev if node.prev is not None else None  # the sign may have a tag of its own
     lead = (earlier.text() if earlier is not None else "")[-10:] + before[-20:]
@@ -155,7 +153,7 @@ def raw_text(node: LexborNode, left_out: Container[int] = ()) -> str:
 def seen_text(nodes: Sequence[LexborNode]) -> str:
     """Their text, less what only accompanies it: hidden words, icons, badges, and an old price beside the new."""
     text = "".join(map(raw_text, nodes))
-    if len(text) > _LONGEST_ADORNED:
+    if len(text) > _LONGEST_ADORNED or (len(nodes) == 1 and not _has_elements(nodes[0])):
         return text
     elements = [inner for node in nodes if node.is_element_node for inner in node.traverse()]
     extras = [node for node in elements[len(nodes) == 1 :] if _is_extra(node)]
@@ -165,6 +163,10 @@ def seen_text(nodes: Sequence[LexborNode]) -> str:
     rest = "".join(raw_text(node, left_out) for node in nodes)
     kept = str.isdigit if any(map(is_struck, extras)) else str.isalnum
     return rest if any(map(kept, rest)) else text
+
+
+def _has_elements(node: LexborNode) -> bool:
+    return (child := node.first_child) is not None and (child.is_element_node or child.next is not None)
 
 
 def _is_extra(node: LexborNode) -> bool:

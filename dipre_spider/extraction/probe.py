@@ -4,11 +4,12 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from functools import cache
 from heapq import nlargest
 from itertools import islice
 from typing import NamedTuple
 
-from ahocorasick_rs import BytesAhoCorasick, Implementation
+from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
 from selectolax.lexbor import LexborHTMLParser
 
 from dipre_spider.extraction.folding import fold, fold_ascii, fold_bytes
@@ -19,7 +20,7 @@ _MAX_CHECKS = 200
 _MAX_SIGHTINGS = 30
 _WORDS = re.compile(r"[^\W_⁰¹²³⁴-⁹]+(?:[._][^\W_⁰¹²³⁴-⁹]+)*")
 _ACCENTED = re.compile("[a-z][\u0300-\u036f]+")
-_PLAIN_WORD = re.compile(rb"[a-z\d]{4,}")
+_PLAIN_WORD = re.compile(rb"\w{4,}")
 # Signs that words may be spelled otherwise in the source: soft breaks, full-width forms, ligatures, references.
 _DISGUISES = (
     b"&shy;",
@@ -32,6 +33,7 @@ _DISGUISES = (
     b"&#65",
     b"&#xff",
     b"&#173",
+    b"&#95;",
 )
 _FEW = 50
 CLOSE = 400  # characters between the values of one record in a list
@@ -63,12 +65,14 @@ def _needle(value: str) -> bytes:
 
 
 class _Sieve:
-    """Rules a page out by its source alone: of each tuple's longest words it lacks two. A tag may split one."""
+    """Rules a page out by its source alone: it lacks one of each tuple's longest words. Tags may split one."""
 
     def __init__(self, words: list[set[bytes]]) -> None:
-        self._patterns = [*_DISGUISES, *set[bytes]().union(*words)]
-        self._automaton = BytesAhoCorasick(self._patterns, implementation=Implementation.DFA)
-        self._words = words
+        self._words, self._sought = words, sorted(set[bytes]().union(*words))
+        self._within = [{word for word in self._sought if word in longer} for longer in self._sought]
+        # Only leftmost searches for a few strings use SIMD, so there are two, and matches do not overlap.
+        self._automaton = BytesAhoCorasick(self._sought, MatchKind.LeftmostLongest, Implementation.DFA)
+        self._disguises = BytesAhoCorasick(_DISGUISES, MatchKind.LeftmostLongest, Implementation.DFA)
 
     @classmethod
     def of(cls, known: Sequence[Sequence[str]]) -> "_Sieve | None":
@@ -77,9 +81,16 @@ class _Sieve:
         return cls(words) if all(len(own) >= 2 for own in words) else None
 
     def passes(self, source: bytes) -> bool:
-        matches = self._automaton.find_matches_as_indexes(source, overlapping=True)
-        found = {self._patterns[number] for number, _, _ in matches}
-        return not found.isdisjoint(_DISGUISES) or any(len(own - found) < 2 for own in self._words)
+        numbers = {number for number, _, _ in self._automaton.find_matches_as_indexes(source)}
+        found = set[bytes]().union(*(self._within[number] for number in numbers))
+        lacking = sorted((words for own in self._words if len(words := own - found) < 2), key=len)
+        split = (all(_split_up(word).search(source) for word in words) for words in lacking)
+        return any(split) or bool(self._disguises.find_matches_as_indexes(source))
+
+
+@cache
+def _split_up(word: bytes) -> re.Pattern[bytes]:
+    return re.compile(rb"(?:<[^<>]*+>|\s)*+".join(bytes([letter]) for letter in word))
 
 
 class Probe:
@@ -103,14 +114,14 @@ class Probe:
 
     def look(self, html: str, tree: LexborHTMLParser | None = None) -> list[Sighting]:
         """Without a `tree`, the page is parsed only if need be."""
-        source = fold_ascii(html)
+        source = (tree.raw_html if tree else html.encode(errors="ignore")).lower()
         if not self._owners or (self._sieve and not self._sieve.passes(source)):
             return []
         tree = tree or build_tree(html)
         if tree.root is None:
             return []
         # Plain letters and digits are never escaped, so for them the source will do.
-        gist = fold_bytes(tree.root.text()) + b"\n" + (source if self._plain else _unescaped_markup(tree))
+        gist = fold_bytes(tree.root.text()) + b"\n" + (fold_ascii(html) if self._plain else _unescaped_markup(tree))
         if len(self._firsts) < 8 and not any(needle in gist for needle in self._firsts):  # faster for a few
             return []
         places: dict[int, list[int]] = defaultdict(list)
@@ -120,10 +131,10 @@ class Probe:
             return []
         title = fold_bytes("".join(node.text() for node in tree.css("title, h1")[:3]))
         candidates = ((number, starts) for needle, starts in places.items() for number in self._owners[needle][:20])
-        sightings = []
+        sightings, stands = [], cache(gist.__contains__)
         for number, starts in islice(sorted(candidates), _MAX_CHECKS):
             first, *rest = self._needles[number]
-            if all(needle in gist for needle in rest):
+            if all(map(stands, rest)):
                 spread = min(sum(_gap(gist, at, len(first), needle) for needle in rest) for at in starts[:20])
                 sightings.append(Sighting(number, spread, _share(self._known[number], title) if first in title else 0))
         return sightings[:_MAX_SIGHTINGS]

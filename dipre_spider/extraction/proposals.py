@@ -66,6 +66,7 @@ def _is_cell(shared: Clues, tag: str, level: int) -> bool:
 def _refinements(shared: Clues, tag: str, depth: int, *, true_label: bool) -> Iterator[tuple[Clues, float]]:
     """What may be asked on top of a frame."""
     label, column = _only(shared, "label"), _only(shared, "column")
+    label |= _only(shared, "vacancy") if label else frozenset()
     part = _only(shared, "part")
     if true_label:
         yield label, -0.02

@@ -61,7 +61,7 @@ def read_page(page: Page, pattern: Pattern, *, with_links: bool = False) -> list
         if firsts in headers or is_placeholder(firsts[pattern.lead]):
             continue
         clues = scope_clues(record[pattern.lead][0].piece, with_heading=with_heading)
-        if pattern.template and is_built_on(page, pattern.template):
+        if pattern.template and ((pattern.labelled and all(record)) or is_built_on(page, pattern.template)):
             clues.add(SAME_TEMPLATE)
         lacks = sum(1 << bit for bit, clue in enumerate(pattern.scope) if clue not in clues)
         boxed = all(record) or slot.is_boxed(pattern.columns)

@@ -1,6 +1,7 @@
 """The clues that say where on its site a record stands."""
 
 import re
+from functools import lru_cache
 from urllib.parse import urlsplit
 
 from dipre_spider.extraction.clues import Clue, measure, place_clues
@@ -10,14 +11,15 @@ _PAGER = re.compile(r"(?:\w*page\w*|p[gn]?|start|offset|from|skip)=\d+", re.I)
 _LATER_PAGE = re.compile(r"(?<=0)[-_]0(?=\.|/?$)|/page[-/_]?0(?=/?$)")
 
 
-def url_clues(url: str) -> set[Clue]:
+@lru_cache(maxsize=1024)
+def url_clues(url: str) -> frozenset[Clue]:
     """Each folder that the URL lies in, and its name if it is one of a numbered series."""
     parts = urlsplit(url)
     path = re.sub(r"\d+|(?<=/)[a-zA-Z](?=/)", "0", parts.path)  # numbers and initials vary
     clues = {Clue("url", path[: slash.end()]) for slash in re.finditer("/", path) if slash.start()}
     # A list's later pages have the form of its first.
     names = [argument.partition("=")[0] for argument in parts.query.split("&") if not _PAGER.fullmatch(argument)]
-    return clues | {Clue("url_form", _LATER_PAGE.sub("", path) + "?" + "&".join(names))}
+    return frozenset({*clues, Clue("url_form", _LATER_PAGE.sub("", path) + "?" + "&".join(names))})
 
 
 def _name_clues(url: str) -> set[Clue]:

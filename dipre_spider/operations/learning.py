@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from dipre_spider.bootstrap.settling import settle
+from dipre_spider.bootstrap.tasks import MODULES
 from dipre_spider.bootstrap.workers import Workers
 from dipre_spider.errors import DipreError
 from dipre_spider.inputs.jobs import plan_job
@@ -26,7 +27,7 @@ def relearn(database: Database, relation: Relation, kind: str, workers: Workers 
 
 def learn(database: Database, arguments: Mapping[str, Any], pages_from: str | None = None) -> Relation:
     """Learn again; or with new seeds, a new relation from the pages of `pages_from` or of the only other one."""
-    with Workers(worker_count()) as workers:  # they start up while the store is read
+    with Workers(worker_count(), MODULES) as workers:  # they start up while the store is read
         job = plan_job(arguments, database, crawling=False)
         donor = None
         if pages_from or database.read(relations.find, job.name) is None:
