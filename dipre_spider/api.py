@@ -20,11 +20,13 @@ from dipre_spider.extraction.page import Page
 from dipre_spider.extraction.patterns import Pattern, Values
 from dipre_spider.extraction.reading import read_page
 from dipre_spider.extraction.schema import MAX_FIELDS, Schema
+from dipre_spider.inputs.settings import worker_count
 from dipre_spider.urls import canonical, site_of
 
 __all__ = ["DipreError", "Patterns", "learn", "rows"]
 
 FORMAT = 1
+_WORTH_WORKERS = 500_000  # bytes of packed pages; fewer are read before a worker has started
 _NO_URL = "http://unnamed.invalid/"
 
 
@@ -115,7 +117,8 @@ def learn(pages: Mapping[str, str | bytes] | Iterable[str | bytes], seeds: Itera
     checked = (_checked(url, source) for url, source in pages.items())
     documents = [Document(url, pack(html.encode(errors="replace")), "utf-8") for url, html, _ in checked]
     schema = Schema(fields, types=tuple(map(infer_type, zip(*values, strict=True))))
-    return Patterns(LearnFrom(Teaching(schema, values))(documents).patterns)
+    workers = worker_count() if sum(len(page.packed) for page in documents) > _WORTH_WORKERS else 0
+    return Patterns(LearnFrom(Teaching(schema, values), workers)(documents).patterns)
 
 
 def rows(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from dipre_spider.bootstrap.archive import Ref
 from dipre_spider.bootstrap.sites import Site
-from dipre_spider.extraction.clues import wording
+from dipre_spider.extraction.labels import wording
 from dipre_spider.task import DAY
 
 HELD_FOR = 7 * DAY  # how long a page may show something else before its rows count as gone

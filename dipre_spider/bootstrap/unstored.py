@@ -23,12 +23,13 @@ class Learnt(NamedTuple):
 @dataclass(frozen=True)
 class LearnFrom:
     teaching: Teaching
+    workers: int = 0
 
     def __call__(self, documents: Iterable[Document]) -> Learnt:
         shelf, pages = MemoryShelf(), defaultdict(list)
         for document in documents:
             pages[site_of(document.url)].append(shelf.add(document, len(unpack(document.packed))))
-        with Workers(0) as workers:
+        with Workers(self.workers) as workers:
             accepted = [
                 item for site in run_rounds(self.teaching, pages, Archive(shelf, workers)) for item in site.accepted
             ]

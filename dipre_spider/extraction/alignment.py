@@ -8,12 +8,13 @@ from functools import cached_property
 from itertools import islice
 from math import log1p
 
-from dipre_spider.extraction.clues import NEAR, POSITION_KINDS, Clue, all_clues, has_true_label
+from dipre_spider.extraction.clues import NEAR, POSITION_KINDS, Clue, all_clues
 from dipre_spider.extraction.cuts import Cut, propose_cuts
 from dipre_spider.extraction.folding import find_spans
 from dipre_spider.extraction.hits import Hit, overlaps
-from dipre_spider.extraction.markup import JSON_TAG
+from dipre_spider.extraction.labels import has_true_label
 from dipre_spider.extraction.page import Unit, ancestors, is_main_heading
+from dipre_spider.extraction.visible import JSON_TAG
 
 _SIMILAR = 0.4
 _CONTRIVED = 0.075  # a cut's doubt

@@ -10,9 +10,10 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from dipre_spider.extraction.folding import fold
-from dipre_spider.extraction.grids import CELLS, cells_of, element_beside, head_of
-from dipre_spider.extraction.markup import BLOCKS, raw_text, texts_beside
-from dipre_spider.extraction.page import Page, Piece, ancestors, cell_around, is_old_figure
+from dipre_spider.extraction.headers import closest_header, column_wording, row_width, row_wording
+from dipre_spider.extraction.labels import has_true_label, label_before, next_words, vacancy, wording
+from dipre_spider.extraction.page import Page, Piece, ancestors, is_old_figure
+from dipre_spider.extraction.visible import BLOCKS
 
 NEAR = 4  # the element and three ancestors are described level by level
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "caption", "legend"})
@@ -21,11 +22,8 @@ POSITION_KINDS = frozenset({"nth", "nth_last", "part", "part_last"})
 
 _NAMING = frozenset({"itemprop", "itemtype", "property", "name", "data-testid", "data-field", "data-label", "headers"})
 _STYLING = frozenset("rel role type size color face width align valign bgcolor colspan style".split())
-_LABELLING = frozenset({"th", "dt", "label", "b", "strong", "h3", "h4", "h5", "h6"})
 _LINK_PARTS = re.compile(r"(?<=/)[A-Za-z][\w.-]*[/?]|^[A-Za-z][\w.-]*[/?:]|(?<=[?&])[A-Za-z][\w-]*=")
 _DIGITS = re.compile(r"\d+")
-_COUNTS = re.compile(r"(?<![A-Za-z\d])(?<![A-Za-z]-)\d+(?:,\d{3})*(?!\d*\s*[:：]\s*$)")  # but not the 13 of ISBN-13
-_NOT_WORDS = re.compile(r"[\W_]+")
 
 
 class Clue(NamedTuple):
@@ -40,7 +38,7 @@ class Clue(NamedTuple):
         if self.kind == "label_if_any":  # "Edited by" will do for "By"
             return self.value in found or found in self.value or not has_true_label(piece, with_colon=True)
         if self.kind in {"column", "column_if_any"} and found and found != self.value:
-            return _closest_header(piece, self.value) == found
+            return closest_header(piece, self.value) == found
         # A table's continuation often has no header; only a different header or width rules a cell out.
         if self.kind == "width_if_any":
             return found == self.value or not found or bool(measure(piece, "column"))
@@ -143,76 +141,6 @@ def measure(piece: Piece, kind: str, level: int = 0) -> str:
     return found
 
 
-@lru_cache(maxsize=8192)
-def wording(text: str) -> str:
-    """Constant text as it is compared: folded, without punctuation, and with every number as 0."""
-    return _NOT_WORDS.sub("", fold(_COUNTS.sub("0", text)))
-
-
-def _words_beside(piece: Piece, *, forward: bool) -> LexborNode | None:
-    for node in islice(texts_beside(piece.nodes[-forward], forward=forward), 3):
-        if wording((node.text_content or "")[:400]):
-            return node
-    return None
-
-
-def _label(piece: Piece, _: int) -> str:
-    node = _words_beside(piece, forward=False)
-    text = (node.text_content or "").strip()[-60:] if node else ""
-    return as_label(text)
-
-
-@lru_cache(maxsize=8192)
-def as_label(text: str) -> str:
-    return re.sub(r"(?<=[a-z]{3}[^s])s$", "", wording(text))  # Authors are an Author
-
-
-def _vacancy(piece: Piece, _: int) -> str:
-    """Whether an empty cell stands between the piece and its label. Then the label may be that cell's."""
-    cell, label = cell_around(piece.element), _words_beside(piece, forward=False)
-    before = cell and element_beside(cell, forward=False)
-    if before is None or label is None or before.text().strip():
-        return "no"
-    earlier = element_beside(before, forward=False)
-    return (
-        "yes"
-        if earlier is not None and any(node.mem_id == earlier.mem_id for node in ancestors(label.parent or label))
-        else "no"
-    )
-
-
-def _next_words(piece: Piece, _: int) -> str:
-    node = _words_beside(piece, forward=True)
-    return wording((node.text_content or "").strip()[:60]) if node else ""
-
-
-def has_true_label(piece: Piece, *, with_colon: bool = False) -> bool:
-    """Whether the words before the piece name it ("ISBN:"), rather than happen to stand there."""
-    node = _words_beside(piece, forward=False)
-    if node is None or not piece.unit.visible:
-        return False
-    text = fold(node.text_content or "")
-    between = next(texts_beside(piece.nodes[0], forward=False)).text_content or ""
-    if len(text) > 40 or not any(map(str.isalpha, text)):
-        return False
-    if text.endswith(":") or fold(between) == ":" or fold(piece.text[:1]) == ":":
-        return True
-    around = list(islice(ancestors(node.parent or node), 2))
-    if with_colon or any(element.tag == "a" for element in islice(ancestors(node.parent or node), 3)):
-        return False
-    marked = any(e.tag in _LABELLING or "label" in (e.attrs.get("class") or "").lower() for e in around)
-    return len(text) <= 20 and (marked or _is_pair(around[0], piece.element))
-
-
-def _is_pair(first: LexborNode, second: LexborNode) -> bool:
-    """Whether the two are all that one item holds, among like items: a list of names and values."""
-    item = second.parent
-    if item is None or [node.mem_id for node in islice(item.iter(), 3)] != [first.mem_id, second.mem_id]:
-        return False
-    others = filter(None, (element_beside(item, forward=forward) for forward in (True, False)))
-    return any([node.tag for node in islice(other.iter(), 3)] == [first.tag, second.tag] for other in others)
-
-
 def _rank(piece: Piece, level: int) -> tuple[int, int] | None:
     node = next(islice(ancestors(piece.element), level, None), None)
     return None if node is None else piece.page.rank(node)
@@ -242,50 +170,6 @@ def _after(piece: Piece, _: int) -> str:
     return "start" if node is None else f"<{node.tag}>"
 
 
-def _table_cell(piece: Piece) -> tuple[LexborNode, LexborNode, dict[int, str]] | None:
-    """The piece's cell and row, and their table's headers by column."""
-    chain = list(islice(ancestors(piece.element), NEAR + 3))
-    at = next((n for n, node in enumerate(chain[:-3]) if node.tag in CELLS), None)
-    if at is None:
-        return None
-    cell, row, _section, table = chain[at : at + 4]
-    headers: dict[int, dict[int, str]] = piece.page.memo.setdefault("headers", {})
-    if table.mem_id not in headers:
-        headers[table.mem_id] = {column: raw_text(th)[:200] for column, th in head_of(table)}
-    return (cell, row, headers[table.mem_id]) if headers[table.mem_id] else None
-
-
-def column_header(piece: Piece) -> str:
-    """The header above the piece's table cell."""
-    if (found := _table_cell(piece)) is None:
-        return ""
-    cell, row, headers = found
-    return next((headers.get(n, "") for n, other in cells_of(row) if other.mem_id == cell.mem_id), "")
-
-
-def _closest_header(piece: Piece, wanted: str) -> str:
-    """The one header of the piece's table that ends in the wanted one: "Package size" will do for "Size"."""
-    found = _table_cell(piece) if measure(piece, "column").endswith(wanted) else None
-    alike = [header for header in map(wording, found[2].values()) if header.endswith(wanted)] if found else []
-    return alike[0] if len(alike) == 1 else ""
-
-
-def _column(piece: Piece, _: int) -> str:
-    return wording(column_header(piece))
-
-
-def _width(piece: Piece, _: int) -> str:
-    cell = cell_around(piece.element)
-    return str(piece.page.rank(cell)[1]) if cell else ""
-
-
-def _row(piece: Piece, _: int) -> str:
-    """The header to the left of the piece's cell, where records may stand in columns."""
-    cell = cell_around(piece.element)
-    first = next(cell.parent.iter()) if cell and cell.parent and piece.page.rank(cell)[1] > 1 else None
-    return wording(first.text()[:100]) if cell and first and first.mem_id != cell.mem_id else ""
-
-
 def _heading(piece: Piece, _: int) -> str:
     page = piece.page
     if "headings" not in page.memo:
@@ -302,16 +186,16 @@ def _heading(piece: Piece, _: int) -> str:
 
 _MEASURES: dict[str, Callable[[Piece, int], str]] = {
     "path": lambda piece, _: path_of(piece),
-    "label": _label,
-    "label_if_any": _label,
-    "next": _next_words,
+    "label": label_before,
+    "label_if_any": label_before,
+    "next": next_words,
     "after": _after,
-    "column": _column,
-    "column_if_any": _column,
-    "width": _width,
-    "width_if_any": _width,
-    "vacancy": _vacancy,
-    "row": _row,
+    "column": column_wording,
+    "column_if_any": column_wording,
+    "width": row_width,
+    "width_if_any": row_width,
+    "vacancy": vacancy,
+    "row": row_wording,
     "valid": lambda piece, _: "" if is_old_figure(piece.nodes[0]) else "yes",
     "heading": _heading,
     "nth": _nth,

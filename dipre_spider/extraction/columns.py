@@ -1,78 +1,16 @@
-"""Choose a field's readers: try each proposal on the site's records, and keep those that do best."""
+"""Choose a field's readers: the surest of those that did best, with fallbacks and witnesses."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
-from dipre_spider.extraction import folding
-from dipre_spider.extraction.clues import as_label, path_of
-from dipre_spider.extraction.cuts import Cut
-from dipre_spider.extraction.hits import Hit, Slot, overlaps
-from dipre_spider.extraction.mentions import mentions, mentions_near
+from dipre_spider.extraction.hits import Slot
+from dipre_spider.extraction.labels import as_label
 from dipre_spider.extraction.patterns import Column, Reader
 from dipre_spider.extraction.proposals import Proposal
-from dipre_spider.extraction.shapes import ALIKE, Shape, is_cut_short
+from dipre_spider.extraction.shapes import Shape
+from dipre_spider.extraction.trials import Known, Trial, ranked_trials, worth
 
-Known = Mapping[int, tuple[Sequence[Slot], str]]  # for each example, the records it may be and its value
-_MAX_TRIALS = 60
 _MAX_FALLBACKS = 2
-
-identity = lru_cache(maxsize=1 << 14)(folding.fold_value)
-
-
-def worth(value: str, shape: Shape) -> float:
-    """From 0 to 1. A few examples say little about the finer points of a shape, so those count for little."""
-    likeness = shape.likeness(value) if value else 0.0
-    return (1 - (1 - likeness) / 4 if likeness >= ALIKE else likeness) * (0.5 if is_cut_short(value) else 1.0)
-
-
-@dataclass(eq=False)
-class Trial:
-    """What one proposal read in each record."""
-
-    proposal: Proposal
-    values: list[str]
-    hits: list[Hit | None]
-    rivalry: float  # the share of records in which it matched other values too
-    strays: bool  # whether it guessed at values in other blocks than the examples
-    score: float
-
-    @property
-    def reader(self) -> Reader:
-        return self.proposal.reader
-
-    @property
-    def plain(self) -> bool:
-        """It finds the one value there is, without counting."""
-        return self.rivalry <= 0.1 and not self.reader.positional and not self.strays
-
-    @property
-    def sure(self) -> bool:
-        """Where it finds nothing, the field is missing."""
-        counts_cells = self.reader.tag in {"td", "th"} and any(c[::2] == ("nth", 0) for c in self.reader.clues)
-        in_column = counts_cells and not self.rivalry
-        return in_column or (self.named and self.rivalry < 0.5) or (self.reader.cut.worded and self.plain)
-
-    @property
-    def explained(self) -> bool:
-        """The page says what the value is: by a label, or by a word beside a number."""
-        return self.proposal.labelled or (self.reader.cut.worded and any(v[:1].isdigit() for v in self.values))
-
-    @property
-    def named(self) -> bool:
-        marked = self.proposal.marked and self.plain
-        return (self.proposal.labelled and not self.reader.positional) or marked
-
-    def shares_place(self, other: "Trial") -> bool:
-        """Whether both are views of one place, as an element and its parent are."""
-        pairs = [(a, b) for a, b in zip(self.hits, other.hits, strict=True) if a and b][:5]
-        return 2 * sum(overlaps(a, b) for a, b in pairs) > len(pairs)
-
-    def agreement(self, other: "Trial") -> float:
-        pairs = [(a, b) for a, b in zip(self.values, other.values, strict=True) if a and b]
-        same = sum(identity(a) == identity(b) or is_cut_short(a) or is_cut_short(b) for a, b in pairs)
-        return same / len(pairs) if pairs else 0.0
 
 
 @dataclass(frozen=True)
@@ -84,132 +22,13 @@ class Choice:
     guessed: bool = False  # it serves several records, though no two examples showed that
 
 
-def gives(hits: Sequence[Hit], value: str, *, borrowed: bool) -> int:
-    """0 if the hits miss the value, 2 if it is the first of them, else 1. A `borrowed` one may lack a subtitle."""
-    found, wanted = [identity(hit.value) for hit in hits], identity(value)
-    if wanted in found:
-        return 1 + (found[0] == wanted)
-    longer = borrowed and found and found[0].startswith(wanted) and found[0][len(wanted)] in ":,(-"
-    return 2 if longer and not wanted[-1].isdigit() else 0
-
-
-def _variations(proposal: Proposal, shape: Shape) -> Iterator[Proposal]:
-    reader = replace(proposal.reader, many=True)
-    yield replace(proposal, reader=reader)
-    if not reader.positional and reader.side != "above":
-        if shape.numeric:
-            yield replace(proposal, reader=replace(reader, by_shape=True), doubt=proposal.doubt + 0.022)
-        for skip in range(1, 6):
-            yield replace(proposal, reader=replace(reader, skip=skip), doubt=proposal.doubt + 0.05 + 0.01 * skip)
-
-
-def _verified(
-    proposals: Sequence[Proposal], known: Known, shape: Shape, *, borrowed: bool
-) -> list[tuple[Proposal, bool]]:
-    """The proposals that give back the most examples, and whether any example was a further value."""
-    best, kept = min(2, len(known)), []
-    for proposal in proposals:
-        for varied in _variations(proposal, shape):
-            results: list[int] = []
-            for slots, value in known.values():
-                readings = (slot.read(varied.reader, shape) for slot in slots)
-                results.append(next(filter(None, (gives(hits, value, borrowed=borrowed) for hits in readings)), 0))
-                if results.count(0) > len(known) - best:
-                    break
-            else:
-                support = len(results) - results.count(0)
-                best = max(best, support - len(known) // 8)
-                kept.append((support, varied, 1 in results))
-                if support == len(known):
-                    break
-    passed = [(proposal, later) for support, proposal, later in kept if support >= best]
-    passed = [item for item in passed if not item[0].guessed] or passed
-    if best < len(known) and shape.numeric and not borrowed:  # where a figure has moved, no other takes its place
-        elsewhere = [(slot, value) for slots, value in known.values() for slot in slots[:1] if _shows(slot, value)]
-        passed = [item for item in passed if not _misreads(item[0].reader, elsewhere, shape)] or passed
-    # A wider reach than the examples need would only fill gaps from the neighbours.
-    least = min((proposal.reader.reach for proposal, _ in passed if proposal.reader.is_within), default=0)
-    sources = {
-        (p.source, p.reader.side): p.reader.reach for p, _ in sorted(passed, key=lambda item: -item[0].reader.reach)
-    }
-    return [
-        (p, later)
-        for p, later in passed
-        if p.reader.reach == sources[p.source, p.reader.side]
-        and (p.reader.reach <= least + 3 or not p.reader.is_within)
-    ]
-
-
-def _shows(slot: Slot, value: str) -> bool:
-    if slot.anchor is None:
-        return bool(mentions(slot.page, value))
-    return any(slot.surrounds(hit) for hit in mentions_near(slot.anchor, value))
-
-
-def _misreads(reader: Reader, examples: Sequence[tuple[Slot, str]], shape: Shape) -> bool:
-    readings = ((slot.read(reader, shape), value) for slot, value in examples)
-    return any(hits and not gives(hits, value, borrowed=False) for hits, value in readings)
-
-
-def _try(proposal: Proposal, later: bool, slots: Sequence[Slot], shape: Shape) -> Trial:
-    reader = proposal.reader
-    values, places, rivals, crowded, strays, counts = [], [], 0, 0, 0, Counter[int]()
-    poached = 0
-    for slot in slots:
-        hits = slot.read(reader, shape)
-        values.append(hits[0].value if hits else "")
-        places.append(hits[0] if hits else None)
-        if hits:
-            crowded += (
-                slot.anchor is None
-                and not reader.by_shape
-                and len({hit.value for hit in slot.candidates(reader)[:10]}) > 4
-            )
-            counts[len(hits)] += 1
-            strays += path_of(hits[0].piece) not in proposal.paths
-            poached += slot.poaches(hits[0]) and reader.is_within
-            rivals += _has_rival(slot.candidates(reader), hits, reader, shape)
-    filled = counts.total() or 1
-    # Always two links in a row, and never the second as an example: those are two fields, not a list. So are figures.
-    if not later and not reader.cut.split and (counts[1] < 0.15 * filled or shape.numeric):
-        proposal, rivals = replace(proposal, reader=replace(reader, many=False)), max(rivals, filled - counts[1])
-    score = sum(worth(value, shape) for value in values) / len(slots) - proposal.doubt - 0.06 * rivals / filled
-    score -= 0.08 * crowded / filled  # the first of a page's many is likely there by chance
-    score -= 0.1 * poached / filled
-    # With nothing to name it, a value from elsewhere in the page fills a gap that should stay one.
-    strays *= not proposal.labelled and not proposal.marked
-    score -= 1.5 * strays / len(slots)
-    score += 0.02 * (proposal.reader.many and filled > counts[1] and not reader.cut.split)
-    score += 0.02 * (len(set(values) - {""}) > 1)  # a constant may be a menu entry that happens to match
-    return Trial(proposal, values, places, rivals / filled, bool(strays), score)
-
-
-def _has_rival(candidates: list[Hit], chosen: list[Hit], reader: Reader, shape: Shape) -> bool:
-    if len(candidates) == 1:
-        return False
-    own = {hit.value for hit in chosen}
-    others = (hit.value for hit in candidates[:10] if hit.value not in own)
-    return any(not reader.by_shape or shape.likeness(value) > 0.7 for value in others)
-
-
 def choose_column(
     proposals: Sequence[Proposal], known: Known, slots: Sequence[Slot], *, borrowed: bool
 ) -> Choice | None:
     shape = Shape.of(value for _, value in known.values())
-    verified = sorted(_verified(proposals, known, shape, borrowed=borrowed), key=lambda item: item[0].doubt)
-    firsts = {proposal.source: n for n, (proposal, _) in reversed(list(enumerate(verified)))}  # each place has a say
-    trials = [_try(*item, slots, shape) for n, item in enumerate(verified) if n < _MAX_TRIALS or n in firsts.values()]
+    trials = ranked_trials(proposals, known, slots, shape, borrowed=borrowed)
     if not trials:
         return None
-    _discount_cutting(trials, shape)
-    _prefer_familiar(trials, known)
-    _reward_agreement(trials)
-    spellings = {value for _, value in known.values()}
-    for trial in trials:  # of a value's places, the user copied from one that spells it so
-        respelled = [value for value in set(trial.values) - spellings if identity(value) in map(identity, spellings)]
-        trial.score -= 0.04 * min(len(respelled) / len(spellings), 1)
-    _discount_repeats(trials, known)
-    trials.sort(key=lambda trial: -trial.score)
     first = _surest(trials, shape)
     trials.remove(first)
     readers = [first.reader, *_fallbacks(first, trials)]
@@ -235,58 +54,6 @@ def _surest(trials: Sequence[Trial], shape: Shape) -> Trial:
                 headings = [other for other in trials if other.reader.tag == "h1" and other.reader.cut.suffix != " "]
                 return best if any(other.values[n] == value for other in headings for n, value in fills) else trial
     return best
-
-
-def _discount_cutting(trials: list[Trial], shape: Shape) -> None:
-    """Where the examples are whole pieces, a cut earns nothing by making other pieces look like them."""
-    whole = max((trial for trial in trials if trial.reader.cut.whole), key=lambda trial: trial.score, default=None)
-    for trial in trials:
-        if whole is not None and not trial.reader.cut.whole:
-            pairs = zip(trial.values, whole.values, strict=True)
-            gain = sum(max(worth(a, shape) - worth(b, shape), 0) for a, b in pairs if a and a != b and a in b)
-            trial.score -= gain / len(trial.values)
-
-
-def _prefer_familiar(trials: list[Trial], known: Known) -> None:
-    """Of the cuts that count their way through one piece, the right one gives more values that end as examples do."""
-    endings = {identity(value)[-3:] for _, value in known.values()}
-    rivals: dict[Reader, list[tuple[float, Trial]]] = defaultdict(list)
-    for trial in trials:
-        if trial.reader.cut.prefix:
-            share = sum(identity(value)[-3:] in endings for value in trial.values) / len(trial.values)
-            rivals[replace(trial.reader, cut=Cut())].append((share, trial))
-    for group in rivals.values():
-        best = max(share for share, _ in group)
-        for share, trial in group:
-            trial.score -= 0.4 * (best - share)
-
-
-def _reward_agreement(trials: list[Trial]) -> None:
-    """A value often stands several times in a record; each of those places has one vote."""
-    voters: dict[int, Trial] = {}
-    for trial in sorted(trials, key=lambda trial: -trial.score):
-        voters.setdefault(trial.proposal.source, trial)
-    places: list[Trial] = []
-    for voter in voters.values():
-        if not any(map(voter.shares_place, places)):
-            places.append(voter)
-    # A page on which most places are empty may be no record, so filling it earns less.
-    shares = [sum(map(bool, values)) / len(places) for values in zip(*(voter.values for voter in places), strict=True)]
-    for trial in trials:
-        if trial.reader.side == "page":
-            trial.score -= (
-                sum(1 - share for share, value in zip(shares, trial.values, strict=True) if value) / len(shares) * 0.7
-            )
-        if others := [voter for voter in places if not voter.shares_place(trial)]:
-            trial.score += 0.08 * sum(map(trial.agreement, others)) / len(others)
-
-
-def _discount_repeats(trials: list[Trial], known: Known) -> None:
-    """Where each example has a value of its own, a reader that gives many records the same one reads a menu."""
-    if len({value for _, value in known.values()}) == len(known) > 2:
-        for trial in trials:
-            share = max(Counter(filter(None, trial.values)).values(), default=0) / len(trial.values)
-            trial.score -= 0.05 * share + max(share - 0.5, 0) * (trial.reader.side == "page")
 
 
 def _fallbacks(first: Trial, others: Sequence[Trial]) -> list[Reader]:

@@ -76,6 +76,8 @@ def fold_bytes(text: str) -> bytes:
 def fold_value(value: str) -> str:
     """A value's identity: folded, and without the punctuation at its edges."""
     folded = fold(value)
+    if folded[:1].isalnum() and folded[-1].isalnum():  # most are, and the search is slow
+        return folded
     return _EDGES.sub("", folded) or folded
 
 

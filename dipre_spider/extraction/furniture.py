@@ -3,9 +3,9 @@
 import re
 from itertools import islice
 
-from dipre_spider.extraction.clues import wording
 from dipre_spider.extraction.grids import cells_of, span_of
 from dipre_spider.extraction.hits import Hit
+from dipre_spider.extraction.labels import wording
 from dipre_spider.extraction.page import ancestors, cell_around
 from dipre_spider.extraction.patterns import Pattern
 from dipre_spider.extraction.records import Record

@@ -62,6 +62,7 @@ def repeat_spanning_cells(section: LexborNode) -> None:
     """
     rows, head = [row for row in section.iter() if row.tag == "tr"], head_of(section.parent or section)
     width = len(head or cells_of(rows[0]))
+    room = 500 * sum(len(cells_of(row)) for row in rows)  # characters for the copies, which could dwarf the page
     spanning: dict[int, tuple[LexborNode, int]] = {}  # by column, the cell and its last row
     for n, row in enumerate(rows):
         spanning = {column: item for column, item in spanning.items() if item[1] >= n}
@@ -71,9 +72,11 @@ def repeat_spanning_cells(section: LexborNode) -> None:
         for column in range(width):
             if column not in spanning:
                 cell = own.pop(0)
-                if cell.tag == "td" and (span := span_of(cell, "rowspan")) > 1 and len(cell.html or "") < 2000:
+                more = min(span_of(cell, "rowspan"), len(rows) - n) - 1
+                if cell.tag == "td" and more and (size := len(cell.html or "")) < 2000 and size * more <= room:
+                    room -= size * more
                     del cell.attrs["rowspan"]
-                    spanning[column] = cell, n + span - 1
+                    spanning[column] = cell, n + more
             elif own:
                 own[0].insert_before(spanning[column][0])
             else:

@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborNode
 
 from dipre_spider.extraction.alignment import Alignment
 from dipre_spider.extraction.clues import path_of
-from dipre_spider.extraction.columns import Choice, Known, also_by_name, choose_column, gives, identity, worth
+from dipre_spider.extraction.columns import Choice, also_by_name, choose_column
 from dipre_spider.extraction.cuts import Cut
 from dipre_spider.extraction.hits import Slot, matches, overlaps, slots
 from dipre_spider.extraction.numerals import mark_of_language
@@ -22,6 +22,7 @@ from dipre_spider.extraction.respelling import heading_unit
 from dipre_spider.extraction.schema import Schema
 from dipre_spider.extraction.shapes import ALIKE, Shape
 from dipre_spider.extraction.templates import SAME_TEMPLATE, is_built_on, template_of
+from dipre_spider.extraction.trials import Known, gives, identity, worth
 from dipre_spider.extraction.whereabouts import scope_clues
 
 MAX_RECORDS = 150  # how many records a field's readers are tried on

@@ -7,17 +7,18 @@ from statistics import median
 
 from dipre_spider.extraction.alignment import Alignment, align
 from dipre_spider.extraction.alternatives import with_alternatives
-from dipre_spider.extraction.clues import POSITION_KINDS, Clue, wording
-from dipre_spider.extraction.columns import identity
+from dipre_spider.extraction.clues import POSITION_KINDS, Clue
 from dipre_spider.extraction.excerpts import excerpted
 from dipre_spider.extraction.folding import fold
 from dipre_spider.extraction.hits import Hit, matches, overlaps
+from dipre_spider.extraction.labels import wording
 from dipre_spider.extraction.layouts import Layout, Lesson, Workbench, page_slots
 from dipre_spider.extraction.mentions import mentions, mentions_near
 from dipre_spider.extraction.page import Page
 from dipre_spider.extraction.patterns import Pattern, Reader
 from dipre_spider.extraction.proposals import Proposal, propose
 from dipre_spider.extraction.respelling import respell
+from dipre_spider.extraction.trials import identity
 
 __all__ = ["Lesson", "learn"]
 

@@ -2,22 +2,16 @@
 
 import json
 import re
-from collections.abc import Container, Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Iterator
 from html import escape, unescape
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from dipre_spider.extraction.folding import SUPERSCRIPTS
 from dipre_spider.extraction.grids import repeat_spanning_cells
+from dipre_spider.extraction.visible import JSON_TAG
 
 MAX_NESTING = 5_000
-JSON_TAG = "json-value"
-BLOCKS = frozenset(
-    "address article aside blockquote body br button caption center dd details dialog dir div dl dt fieldset "
-    "figcaption figure footer form h1 h2 h3 h4 h5 h6 head header hr html legend li main menu nav ol optgroup option "
-    f"p pre section select summary table tbody td textarea tfoot th thead title tr ul {JSON_TAG}".split()
-)
 
 _RAISED = str.maketrans("0123456789+-−", SUPERSCRIPTS + "⁻")
 _PERMALINKS = frozenset("¶#§🔗")
@@ -27,10 +21,6 @@ _CURRENCY = re.compile(r"[$€£¥￥₹元]|(?:USD|EUR|GBP|CHF|kr|zł)\b")
 _PRICE = re.compile(rf"(?:{_CURRENCY.pattern})\s*\d[\d.,]*$")
 _NOTE = re.compile(r"\[.{1,20}\]|[*†‡§]+|[\d, ]+|[a-z]")
 _ASSIGNMENT = re.compile(r"""(?:^|[=(])\s*(?=\{\s*"|\[\s*\{\s*")""")
-_STRUCK = re.compile(r"line-through|strike|\b(?:old|was|rrp|msrp|orig\w*|before|list.price|compare|crossed)\b")
-_UNSEEN = re.compile(r"display:\s*none|\b(?:sr-only|visually.?hidden|screen-reader|material-(?:icons|symbols)|badge)\b")
-_EXTRA_TAGS = frozenset({"svg", "noscript", "s", "del", "strike"})
-_LONGEST_ADORNED = 1000  # characters; a longer text is a passage, and kept whole
 _SELF_CLOSED = re.compile(r"""<(iframe|title|textarea)(?:\s[^<>]*["'\s])?/>""")
 _TAGS = re.compile(r"</?[a-zA-Z][^<>]*>")
 # Tags that need their end tag, and that make the parser scan all open ones.
@@ -107,7 +97,9 @@ def _as_cents(node: LexborNode) -> str:
         return ""
     if not (before[-1] + text[0]).isdigit():
         return text
-    return ("," if re.search(r"\.\d{3}$", before) else ".") + text if not re.search(r"[.,]\d\d$", before) else ""
+    if re.search(r"[.,]\d\d$", before):  # it has its cents
+        return ""
+    return ("," if re.search(r"\.\d{3}$", before) else ".") + text
 
 
 def json_values(tree: LexborHTMLParser) -> Iterator[object]:
@@ -134,81 +126,3 @@ def _as_markup(key: str, value: object, depth: int) -> str:
     else:
         inner = escape(unescape(_TAGS.sub("", value)) if isinstance(value, str) else json.dumps(value))
     return f'<{JSON_TAG} name="{escape(key)}">{inner}</{JSON_TAG}>'
-
-
-def raw_text(node: LexborNode, left_out: Container[int] = ()) -> str:
-    """The text of a node and its descendants, with a space wherever a block starts or ends."""
-    if node.is_text_node:
-        return node.text_content or ""
-    parts = []
-    for inner in node.traverse(include_text=True):
-        before = inner.prev
-        if inner.tag in BLOCKS or (before is not None and before.tag in BLOCKS):
-            parts.append(" ")
-        if inner.is_text_node and not (left_out and inner.mem_id in left_out):
-            parts.append(inner.text_content or "")
-    return "".join(parts)
-
-
-def seen_text(nodes: Sequence[LexborNode]) -> str:
-    """Their text, less what only accompanies it: hidden words, icons, badges, and an old price beside the new."""
-    text = "".join(map(raw_text, nodes))
-    if len(text) > _LONGEST_ADORNED or (len(nodes) == 1 and not _has_elements(nodes[0])):
-        return text
-    elements = [inner for node in nodes if node.is_element_node for inner in node.traverse()]
-    extras = [node for node in elements[len(nodes) == 1 :] if _is_extra(node)]
-    if not extras:
-        return text
-    left_out = {inner.mem_id for node in extras for inner in node.traverse(include_text=True)}
-    rest = "".join(raw_text(node, left_out) for node in nodes)
-    kept = str.isdigit if any(map(is_struck, extras)) else str.isalnum
-    return rest if any(map(kept, rest)) else text
-
-
-def _has_elements(node: LexborNode) -> bool:
-    return (child := node.first_child) is not None and (child.is_element_node or child.next is not None)
-
-
-def _is_extra(node: LexborNode) -> bool:
-    attributes = node.attributes
-    if not attributes and node.tag not in _EXTRA_TAGS:
-        return False
-    marked = "hidden" in attributes or _is_extra_mark(attributes.get("class"), attributes.get("style"))
-    if not marked and node.tag not in _EXTRA_TAGS:
-        return False
-    text = node.text().strip()
-    return 0 < len(text) < 40 and (not is_struck(node) or any(map(str.isdigit, text)))
-
-
-@lru_cache(maxsize=4096)
-def _is_extra_mark(classes: str | None, style: str | None) -> bool:
-    words = _words_of(classes, style)
-    return bool(_UNSEEN.search(words) or _STRUCK.search(words))
-
-
-@lru_cache(maxsize=4096)
-def _words_of(classes: str | None, style: str | None) -> str:
-    return re.sub(r"(?<=[a-z])(?=[A-Z])|_|(?=price)", " ", f"{classes or ''} {style or ''}").lower()
-
-
-def is_struck(node: LexborNode) -> bool:
-    """Whether the node shows a figure that no longer holds, as an old price is shown."""
-    if not node.is_element_node:
-        return False
-    words = _words_of(node.attrs.get("class"), node.attrs.get("style"))
-    return node.tag in {"s", "del", "strike"} or (_STRUCK.search(words) is not None and len(node.text()) < 40)
-
-
-def texts_beside(node: LexborNode, *, forward: bool) -> Iterator[LexborNode]:
-    """The non-blank text nodes after or before `node`, nearest first, within a short walk."""
-    here: LexborNode | None = node
-    for _ in range(200):
-        while here is not None and (step := here.next if forward else here.prev) is None:
-            here = here.parent
-        if here is None or step is None:
-            return
-        here = step
-        while (child := here.first_child if forward else here.last_child) is not None:
-            here = child
-        if here.is_text_node and (here.text_content or "").strip():
-            yield here

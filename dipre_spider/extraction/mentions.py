@@ -14,9 +14,9 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from dipre_spider.extraction.folding import find_spans, fold, fold_value
-from dipre_spider.extraction.hits import Hit, overlaps
-from dipre_spider.extraction.markup import BLOCKS
+from dipre_spider.extraction.hits import Hit, Slot, overlaps
 from dipre_spider.extraction.page import LINE, WHOLE, Page, Piece, Unit, ancestors, is_main_heading
+from dipre_spider.extraction.visible import BLOCKS
 
 MAX_PLACES = 10  # a value may stand a thousand times on a page; only the likeliest are weighed
 _LINKS = frozenset({"href", "src", "data-src", "data-original", "data-href", "data-url", "content"})
@@ -128,6 +128,11 @@ def mentions_near(anchor: Hit, value: str) -> list[Hit]:
     page, position = anchor.piece.page, anchor.piece.position
     nearest = sorted(_around(_places(page, value), position, 60), key=lambda place: abs(place.position - position))
     return _expand(page, value, nearest, anchor)
+
+
+def mentions_in(slot: Slot, value: str) -> list[Hit]:
+    """Readings of `value` that may belong to the record."""
+    return mentions_near(slot.anchor, value) if slot.anchor else mentions(slot.page, value)
 
 
 def _expand(page: Page, value: str, places: Iterable[_Place], anchor: Hit | None) -> list[Hit]:

@@ -4,11 +4,11 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from dipre_spider.extraction.hits import Hit
-from dipre_spider.extraction.markup import texts_beside
 from dipre_spider.extraction.page import Page
 from dipre_spider.extraction.patterns import Pattern, Values
 from dipre_spider.extraction.reading import records, rows_of
 from dipre_spider.extraction.records import Record
+from dipre_spider.extraction.visible import texts_beside
 
 _WIDTH = 60
 

@@ -13,7 +13,8 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from dipre_spider.extraction.cuts import LIST_SEPARATOR
 from dipre_spider.extraction.grids import CELLS
-from dipre_spider.extraction.markup import BLOCKS, is_struck, seen_text, tidy
+from dipre_spider.extraction.markup import tidy
+from dipre_spider.extraction.visible import BLOCKS, is_struck, seen_text
 
 
 class Unit(NamedTuple):

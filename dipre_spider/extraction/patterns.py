@@ -10,11 +10,11 @@ from xxhash import xxh3_64_hexdigest
 from dipre_spider.extraction.clues import POSITION_KINDS, SELECTOR_KINDS, Clue, escape_name
 from dipre_spider.extraction.cuts import Cut
 from dipre_spider.extraction.frozen import frozen
-from dipre_spider.extraction.markup import JSON_TAG
 from dipre_spider.extraction.numerals import Mark, clarified
 from dipre_spider.extraction.page import Unit
 from dipre_spider.extraction.shapes import Shape
 from dipre_spider.extraction.templates import Template
+from dipre_spider.extraction.visible import JSON_TAG
 
 Values = tuple[str, ...]
 Side = Literal["page", "after", "before", "above", "column"]

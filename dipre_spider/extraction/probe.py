@@ -2,11 +2,11 @@
 
 import json
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
-from functools import cache
+from functools import cache, cached_property
 from heapq import nlargest
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
@@ -136,13 +136,22 @@ class Probe:
             first, *rest = self._needles[number]
             if all(map(stands, rest)):
                 spread = min(sum(_gap(gist, at, len(first), needle) for needle in rest) for at in starts[:20])
-                sightings.append(Sighting(number, spread, _share(self._known[number], title) if first in title else 0))
+                sightings.append(Sighting(number, spread, self._share(number, title)))
         return sightings[:_MAX_SIGHTINGS]
 
+    def _share(self, number: int, title: bytes) -> float:
+        """A title names a tuple by its longest value, or is largely made up of a value that no other tuple has."""
+        first, *rest = self._needles[number]
+        if not title or (
+            first not in title and not any(needle in title and self._sharers[needle] == 1 for needle in rest)
+        ):
+            return 0
+        share = max([1, *(len(value) for value in map(fold_bytes, self._known[number]) if value in title)]) / len(title)
+        return round(share, 4) if first in title or share >= 0.25 else 0
 
-def _share(values: Values, title: bytes) -> float:
-    named = (len(folded) for folded in map(fold_bytes, values) if folded in title)
-    return round(max([1, *named]) / len(title), 4)
+    @cached_property
+    def _sharers(self) -> Counter[bytes]:
+        return Counter(chain.from_iterable(self._needles))
 
 
 def _unescaped_markup(tree: LexborHTMLParser) -> bytes:

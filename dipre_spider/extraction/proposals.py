@@ -7,14 +7,15 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from dipre_spider.extraction.alignment import Alignment, reach
-from dipre_spider.extraction.clues import HEADINGS, NEAR, Clue, attribute_test, escape_name, has_true_label, path_of
+from dipre_spider.extraction.clues import HEADINGS, NEAR, Clue, attribute_test, escape_name, path_of
 from dipre_spider.extraction.cuts import Cut
 from dipre_spider.extraction.grids import cell_below
 from dipre_spider.extraction.hits import Hit, find_pieces, overlaps
-from dipre_spider.extraction.markup import BLOCKS
+from dipre_spider.extraction.labels import has_true_label
 from dipre_spider.extraction.page import COMPLETED, LINE, WHOLE, Page, Piece, Unit, ancestors, cell_around, tooltip
 from dipre_spider.extraction.patterns import Reader, Side
 from dipre_spider.extraction.shapes import Shape
+from dipre_spider.extraction.visible import BLOCKS
 
 Clues = frozenset[Clue]
 _MAX_CUTS = 5

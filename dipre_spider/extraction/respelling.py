@@ -11,15 +11,17 @@ from itertools import islice
 from math import log1p
 
 from dipre_spider.extraction.alignment import reach
-from dipre_spider.extraction.clues import column_header, measure, wording
+from dipre_spider.extraction.clues import measure
+from dipre_spider.extraction.headers import column_header
 from dipre_spider.extraction.hits import Hit
-from dipre_spider.extraction.markup import BLOCKS, is_struck, texts_beside
+from dipre_spider.extraction.labels import wording
 from dipre_spider.extraction.meanings import Amount, FieldType
 from dipre_spider.extraction.mentions import mentions, mentions_near
 from dipre_spider.extraction.page import WHOLE, Page, Piece, ancestors
 from dipre_spider.extraction.patterns import Values
 from dipre_spider.extraction.schema import Schema
 from dipre_spider.extraction.units import unit_in_heading
+from dipre_spider.extraction.visible import BLOCKS, is_struck, texts_beside
 
 _NEARBY = 60  # numbers on each side of the example that are weighed
 _OTHER_AMOUNT = re.compile(r"was|rrp|msrp|listprice|original|regular|save|shipping|delivery|原价|定价|市场价|运费|节省")

@@ -18,11 +18,13 @@ _TESTS = {
     "label": "labelled {}",
     "next": "followed by {}",
     "column": "in the column {}",
+    "row": "in the row {}",
     "after": "after {}",
     "part": "part {}",
     "part_last": "part {} from the end",
 }
-_WORDED = {"label", "next", "column"}
+_WORDED = {"label", "next", "column", "row"}
+_SIDES = {"above": ["above its rows"], "column": ["in the record's column"]}
 
 
 def describe_patterns(connection: Connection, relation: Relation) -> list[dict[str, Any]]:
@@ -117,6 +119,8 @@ def describe_reader(reader: Reader) -> str:
     ]
     if not reader.unit.visible:
         parts.append(f"attribute {reader.unit.names[0]}")
+    elif reader.unit.kind == "core":
+        parts.append("the " + re.sub(r'\[class~="([\w-]+)"\]', r".\1", reader.unit.names[0]) + " in it")
     elif reader.unit.kind != "whole" and reader.tag:
         parts.append("its own text" if reader.unit.kind == "run" else "one line")
     parts += [
@@ -128,6 +132,4 @@ def describe_reader(reader: Reader) -> str:
     ends = [f"{side} {_quoted(text)}" for side, text in (("after", cut.prefix), ("before", cut.suffix)) if text]
     parts += [f"the text {' and '.join(ends)}"] * bool(ends)
     parts += ["what looks like the examples"] * bool(cut.form or reader.by_shape) + ["each item of a list"] * cut.split
-    return ", ".join(
-        parts + [f"match {reader.skip + 1}"] * bool(reader.skip) + ["above its rows"] * (reader.side == "above")
-    )
+    return ", ".join(parts + [f"match {reader.skip + 1}"] * bool(reader.skip) + _SIDES.get(reader.side, []))

@@ -14,6 +14,7 @@ from dipre_spider.store.bulk import batched, insert_new, insert_rows, update_by_
 from dipre_spider.store.tables import NUMBERS, VALUES, changes, evidence, occurrences, pages, patterns, tuples, versions
 
 ACCEPTED, CANDIDATE, REJECTED, GONE = "accepted", "candidate", "rejected", "gone"
+_RATINGS = 1 << 14  # more than the confidences that four decimals can tell apart
 
 
 class Evidence(NamedTuple):
@@ -47,19 +48,47 @@ def publish_tuples(
     stored = {row.id: row.signature for row in connection.execute(select(tuples.c.id, tuples.c.signature).where(mine))}
     diff = _Diff(connection, relation_id, run_id, schema, first=not stored)
     for batch in batched(entries, 5000):
-        changed = []
+        changed, rerated = [], []
         for entry in batch:
             diff.counts[entry.status] += 1
-            tuple_id, signature = digest(relation_id, entry.identity), digest(entry[1:])
+            tuple_id, signature = digest(relation_id, entry.identity), _signature(entry)
             earlier = stored.pop(tuple_id, None)
-            if earlier != signature:
+            if earlier is None or earlier // _RATINGS != signature // _RATINGS:
                 changed.append((tuple_id, signature, entry, earlier is not None))
+            elif earlier != signature:
+                rerated.append((tuple_id, entry.confidence))
+        _rerate(connection, rerated)
         diff.write(changed)
     for ids in batched(tuple_id for tuple_id, signature in stored.items() if signature):
         diff.withdraw(ids)
     diff.drop_twins()
     diff.finish()
     return diff.counts
+
+
+def _signature(entry: Entry) -> int:
+    """A hash of what is stored. If the row and its evidence have one confidence, that makes up the low digits."""
+    if any(item.confidence != entry.confidence for item in entry.evidence):
+        return digest(entry[1:])
+    rest = entry[1:3], entry[4:-2], [(item.version_id, item.pattern_id, item.spelling) for item in entry.evidence]
+    return digest(rest, entry.alone) // _RATINGS * _RATINGS + _rating(entry.confidence)
+
+
+def _rating(confidence: float) -> int:
+    return round(confidence * 10_000)
+
+
+def _rerate(connection: Connection, rows: Iterable[tuple[int, float]]) -> None:
+    """One correction can shift the confidence of all of a pattern's rows, which need not be written anew."""
+    alike = defaultdict(list)
+    for tuple_id, confidence in rows:
+        alike[confidence].append(tuple_id)
+    for confidence, ids in alike.items():
+        signature = tuples.c.signature - tuples.c.signature % _RATINGS + _rating(confidence)
+        connection.execute(
+            update(tuples).where(tuples.c.id.in_(ids)).values(confidence=confidence, signature=signature)
+        )
+        connection.execute(update(evidence).where(evidence.c.tuple_id.in_(ids)).values(confidence=confidence))
 
 
 class _Shown(NamedTuple):

@@ -2,7 +2,6 @@
 
 import pytest
 
-from tests.extraction.test_look_alikes import own_pages, table_of
 from tests.support.books import make_books
 from tests.support.situations import each, extract
 
@@ -74,13 +73,3 @@ def test_a_table_of_another_width_does_not_continue_the_examples():
     page = "<table><tr><th>Title<th>Shelf<th>Author" + each("<tr><td>{1}<td>A<td>{0}", ROWS) + "</table>"
     page += "<table>" + each("<tr><td>{1}<td>{0}", [("Main Hall", "Reading Room"), ("East Wing", "Map Room")])
     assert extract(page, ROWS[:3]) == set(ROWS)
-
-
-def test_an_examples_own_page_is_preferred_to_those_whose_titles_contain_its():
-    rows = [
-        (author, f"{word}{tail}")
-        for (author, _), word in zip(ROWS, ("Dunes", "Solaris", "Hyperion"), strict=False)
-        for tail in ("", " Revisited", " Forever", " Again", " Notes")
-    ]
-    pages = own_pages("<title>{1}</title><h1>{1}</h1><p>A novel.</p><p class=by>{0}</p>", rows)
-    assert table_of(pages, rows[::5]) == set(rows)

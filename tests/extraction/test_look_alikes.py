@@ -192,7 +192,7 @@ def test_a_unit_price_inside_the_price_of_some_rows():
         ("${0}<sup>{1}</sup>", "${0}.{1}"),
         ("US$ {0}.<sup>{1}</sup>", "US$ {0}.{1}"),
         ("{0}<sup>,{1}</sup> €", "{0},{1} €"),
-        ("<i>$</i><i>{0}</i><i class=price-fraction>{1}</i>", "${0}.{1}"),
+        ("<i>$</i><i>{0}</i><span class=price-fraction>{1}</span>", "${0}.{1}"),
         ("<b>£</b>{0}<sup>{1}</sup>", "£{0}.{1}"),
     ],
 )

@@ -4,8 +4,9 @@ from hypothesis import strategies as st
 
 from dipre_spider.api import learn
 from dipre_spider.extraction.documents import Document, decode, encoding_of, pack
-from dipre_spider.extraction.markup import MAX_NESTING, UnreadablePageError, parse, raw_text
+from dipre_spider.extraction.markup import MAX_NESTING, UnreadablePageError, parse
 from dipre_spider.extraction.page import Page
+from dipre_spider.extraction.visible import raw_text
 from tests.support.books import FIELDS, book_list, make_books
 
 URL = "http://example.com/"

@@ -48,3 +48,18 @@ def test_equal_values_on_another_site_are_another_per_site_row(user):
     schema = Schema(FIELDS, per_site=(0,))
     publish(user, schema, ("a", "a.example"))
     assert publish(user, schema, ("b", "b.example")) == ({"rows added": 1, "rows gone": 1}, ["accepted", "gone"])
+
+
+def test_a_shifted_confidence_reaches_rows_and_evidence_and_is_no_change(any_user):
+    (any_user.folder / "books.html").write_text(book_list(BOOKS))
+    any_user.dipre("import", "books.html", "--seeds", any_user.seeds(FIELDS, BOOKS[:3]))
+
+    def stored():
+        queries = (f"SELECT min(confidence) FROM dipre_{table}" for table in ("patterns", "tuples", "evidence"))
+        return {any_user.sql(query)[0][0] for query in queries}
+
+    assert stored() == {0.984}
+    any_user.dipre("accept", BOOKS[5][1])
+    assert stored() == {0.99} and any_user.json("changes") == []
+    any_user.dipre("undo")
+    assert stored() == {0.984}

@@ -1,0 +1,86 @@
+"""The words beside a piece, and whether they name it."""
+
+import re
+from functools import lru_cache
+from itertools import islice
+
+from selectolax.lexbor import LexborNode
+
+from dipre_spider.extraction.folding import fold
+from dipre_spider.extraction.grids import element_beside
+from dipre_spider.extraction.page import Piece, ancestors, cell_around
+from dipre_spider.extraction.visible import texts_beside
+
+_LABELLING = frozenset({"th", "dt", "label", "b", "strong", "h3", "h4", "h5", "h6"})
+_COUNTS = re.compile(r"(?<![A-Za-z\d])(?<![A-Za-z]-)\d+(?:,\d{3})*(?!\d*\s*[:：]\s*$)")  # but not the 13 of ISBN-13
+_NOT_WORDS = re.compile(r"[\W_]+")
+
+
+@lru_cache(maxsize=8192)
+def wording(text: str) -> str:
+    """Constant text as it is compared: folded, without punctuation, and with every number as 0."""
+    return _NOT_WORDS.sub("", fold(_COUNTS.sub("0", text)))
+
+
+def _words_beside(piece: Piece, *, forward: bool) -> LexborNode | None:
+    for node in islice(texts_beside(piece.nodes[-forward], forward=forward), 3):
+        if wording((node.text_content or "")[:400]):
+            return node
+    return None
+
+
+def label_before(piece: Piece, _: int) -> str:
+    node = _words_beside(piece, forward=False)
+    text = (node.text_content or "").strip()[-60:] if node else ""
+    return as_label(text)
+
+
+@lru_cache(maxsize=8192)
+def as_label(text: str) -> str:
+    return re.sub(r"(?<=[a-z]{3}[^s])s$", "", wording(text))  # Authors are an Author
+
+
+def vacancy(piece: Piece, _: int) -> str:
+    """Whether an empty cell stands between the piece and its label. Then the label may be that cell's."""
+    cell, label = cell_around(piece.element), _words_beside(piece, forward=False)
+    before = cell and element_beside(cell, forward=False)
+    if before is None or label is None or before.text().strip():
+        return "no"
+    earlier = element_beside(before, forward=False)
+    return (
+        "yes"
+        if earlier is not None and any(node.mem_id == earlier.mem_id for node in ancestors(label.parent or label))
+        else "no"
+    )
+
+
+def next_words(piece: Piece, _: int) -> str:
+    node = _words_beside(piece, forward=True)
+    return wording((node.text_content or "").strip()[:60]) if node else ""
+
+
+def has_true_label(piece: Piece, *, with_colon: bool = False) -> bool:
+    """Whether the words before the piece name it ("ISBN:"), rather than happen to stand there."""
+    node = _words_beside(piece, forward=False)
+    if node is None or not piece.unit.visible:
+        return False
+    text = fold(node.text_content or "")
+    between = next(texts_beside(piece.nodes[0], forward=False)).text_content or ""
+    if len(text) > 40 or not any(map(str.isalpha, text)):
+        return False
+    if text.endswith(":") or fold(between) == ":" or fold(piece.text[:1]) == ":":
+        return True
+    around = list(islice(ancestors(node.parent or node), 2))
+    if with_colon or any(element.tag == "a" for element in islice(ancestors(node.parent or node), 3)):
+        return False
+    marked = any(e.tag in _LABELLING or "label" in (e.attrs.get("class") or "").lower() for e in around)
+    return len(text) <= 20 and (marked or _is_pair(around[0], piece.element))
+
+
+def _is_pair(first: LexborNode, second: LexborNode) -> bool:
+    """Whether the two are all that one item holds, among like items: a list of names and values."""
+    item = second.parent
+    if item is None or [node.mem_id for node in islice(item.iter(), 3)] != [first.mem_id, second.mem_id]:
+        return False
+    others = filter(None, (element_beside(item, forward=forward) for forward in (True, False)))
+    return any([node.tag for node in islice(other.iter(), 3)] == [first.tag, second.tag] for other in others)

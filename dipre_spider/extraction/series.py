@@ -1,0 +1,76 @@
+"""A field with several values: the like elements that follow its first."""
+
+from itertools import islice
+
+from selectolax.lexbor import LexborNode
+
+from dipre_spider.extraction.cuts import LIST_SEPARATOR
+from dipre_spider.extraction.page import Piece, ancestors
+from dipre_spider.extraction.patterns import Reader
+
+MAX_VALUES_OF_A_FIELD = 100
+
+
+def _signature(node: LexborNode) -> tuple[object, ...]:
+    attributes = node.attributes
+    id_form = "".join(filter(str.isalpha, attributes.get("id") or ""))
+    return node.tag, id_form, *(attributes.get(name) for name in ("class", "itemprop", "name", "property"))
+
+
+def series(piece: Piece, reader: Reader, anchor: Piece | None) -> list[Piece]:
+    """The like elements that follow this one as items of one list: a second author, a third."""
+    if piece.unit.kind == "core":
+        return piece.page.pieces(piece.element, piece.unit)[1:MAX_VALUES_OF_A_FIELD]
+    if reader.cut.prefix or piece.unit.kind in {"line", "run"} or piece.element.tag in {"td", "th"}:
+        return []
+    for level, item in enumerate(islice(ancestors(piece.element), 2)):
+        listed = anchor is None and item.tag == "li" and "class" in piece.element.attrs  # a name beside its details
+        if level and ((next(islice(item.iter(), 1, None), None) and not listed) or item.tag in {"td", "th", "tr"}):
+            break
+        if more := _following_items(item, reader):
+            if anchor is not None and anchor.position in piece.page.extent(item):
+                break  # those are the next records
+            inner = [node if not level else _inner(node, piece.element) for node in more]
+            return [piece.page.pieces(node, piece.unit)[0] for node in inner if node is not None]
+    return []
+
+
+def _inner(item: LexborNode, model: LexborNode) -> LexborNode | None:
+    """The item's like element, unless words of its own ("Illustrated by") make it another field."""
+    node = next((node for node in item.iter() if _signature(node) == _signature(model)), None)
+    return node if node is not None and not any(map(str.isalnum, item.text(deep=False))) else None
+
+
+def _is_item(node: LexborNode) -> bool:
+    """Whether like elements next to this one are more of the same, even with no comma between them."""
+    named = any(name in node.attrs for name in ("class", "itemprop", "property", "name"))
+    return node.tag in {"a", "li", "dd"} or (named and node.tag not in {"p", "tr", "table", "font", "b"})
+
+
+def _is_whole_field(item: LexborNode, reader: Reader) -> bool:
+    """Whether a label before the item's parent speaks for all lines in it."""
+    labelled = reader.by_header or any(clue.kind == "label" for clue in reader.clues)
+    return labelled and item.parent is not None and not any(map(str.isalnum, item.parent.text(deep=False)))
+
+
+def _following_items(item: LexborNode, reader: Reader) -> list[LexborNode]:
+    items: list[LexborNode] = []
+    node, gap = item.next, ""
+    while node is not None and len(items) < MAX_VALUES_OF_A_FIELD:
+        if node.is_element_node:
+            alike = node.tag == item.tag and _signature(node) == _signature(item)
+            if alike and (
+                LIST_SEPARATOR.fullmatch(gap) or not (gap.strip() or reader.positional or not _is_item(item))
+            ):
+                if LIST_SEPARATOR.match(node.text().lstrip()[:1]):
+                    break
+                items.append(node)
+                gap = ""
+            elif LIST_SEPARATOR.fullmatch(node.text()) or (node.tag == "br" and _is_whole_field(item, reader)):
+                gap += node.text()
+            else:
+                break
+        else:
+            gap += node.text_content or ""
+        node = node.next
+    return items

@@ -1,0 +1,30 @@
+"""The quick test for known rows must not rule out a page that shows one."""
+
+import pytest
+
+from dipre_spider.extraction.probe import Probe
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<li>Mary Shelley: <b>F</b>ranken<i>stein</i>",
+        "<li>MARY SHELLEY: FRANKEN STEIN",
+        "<li>Mary Shel&shy;ley: Franken&shy;stein",
+        "<li>Mary Shelley: <a title='Frankenstein'>Frank…</a>",
+    ],
+)
+def test_a_row_is_sighted_however_its_words_are_broken(html):
+    assert [sighting.known for sighting in Probe([("Mary Shelley", "Frankenstein")], (0, 1)).look(html)] == [0]
+
+
+def test_only_the_row_that_stands_there_is_sighted():
+    probe = Probe([("Anne Ward", "Free Hand"), ("Anneliese Warden", "Freedom Handbook")], (0, 1))
+    assert [sighting.known for sighting in probe.look("<p>Anneliese Warden, Freedom Handbook")] == [1]
+    assert probe.look("<p>Mary Shelley, Frankenstein") == []
+
+
+def test_a_page_named_after_a_row_ranks_above_one_whose_title_contains_it():
+    probe = Probe([("Frank Herbert", "Dunes")], (0, 1))
+    own, other = (probe.look(f"<h1>{title}</h1>Frank Herbert")[0] for title in ("Dunes", "Dunes Revisited"))
+    assert own.in_title > other.in_title > 0
