@@ -20,6 +20,8 @@ def admit(site: Site, learned: Learned, teaching: Teaching) -> None:
         learned.pattern = replace(learned.pattern, confidence=min(learned.pattern.confidence, 0.5))
     if not learned.primary and learned.is_list and learned.pattern.fingerprint not in teaching.verdicts:
         learned.aside = _lists_aside(site, learned)
+        if not any(map(learned.accepts, learned.pages)):
+            learned.pattern = replace(learned.pattern, confidence=min(learned.pattern.confidence, 0.5))
     if len(agreed) >= 2:
         site.take(learned, teaching.rejected)
 
@@ -67,6 +69,7 @@ def _may_be_chance(learned: Learned) -> bool:
         return len(agreed) < max(3, len({row.key for rows in learned.pages.values() for row in rows}) // 10)
     vague = not (learned.is_list or learned.pattern.named or learned.pattern.labelled)  # as a "next page" link is
     vague |= not learned.is_list and sum(map(len, learned.pages.values())) > 3 * len(learned.pages)  # a list, misread
+    vague |= any(column.readers[0].side == "above" for column in learned.pattern.columns if column.readers)
     return not learned.primary and (
         vague or len(agreed) < 3 or len(learned.agreement.contradicted) > 0.15 * len(agreed)
     )

@@ -12,7 +12,7 @@ from dipre_spider.extraction.clues import NEAR, POSITION_KINDS, Clue, all_clues
 from dipre_spider.extraction.cuts import Cut, propose_cuts
 from dipre_spider.extraction.folding import find_spans
 from dipre_spider.extraction.hits import Hit, overlaps
-from dipre_spider.extraction.labels import has_true_label
+from dipre_spider.extraction.labels import has_label_after, has_true_label
 from dipre_spider.extraction.page import Unit, ancestors, is_main_heading
 from dipre_spider.extraction.visible import JSON_TAG
 
@@ -55,6 +55,11 @@ class Alignment:
     def true_label(self) -> bool:
         labelled = any(clue.kind == "label" for clue in self.shared)
         return labelled and all(has_true_label(hit.piece) for hit in self.hits.values())
+
+    @cached_property
+    def label_after(self) -> bool:
+        followed = any(clue.kind == "next" for clue in self.shared) and not self.true_label
+        return followed and all(has_label_after(hit.piece) for hit in self.hits.values())
 
     @cached_property
     def is_main_heading(self) -> bool:

@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborNode
 
 from dipre_spider.extraction.folding import fold
 from dipre_spider.extraction.headers import closest_header, column_wording, row_width, row_wording
-from dipre_spider.extraction.labels import has_true_label, label_before, next_words, vacancy, wording
+from dipre_spider.extraction.labels import has_true_label, icon_before, label_before, next_words, vacancy, wording
 from dipre_spider.extraction.page import Page, Piece, ancestors, is_old_figure
 from dipre_spider.extraction.visible import BLOCKS
 
@@ -194,6 +194,7 @@ _MEASURES: dict[str, Callable[[Piece, int], str]] = {
     "column_if_any": column_wording,
     "width": row_width,
     "width_if_any": row_width,
+    "icon": icon_before,
     "vacancy": vacancy,
     "row": row_wording,
     "valid": lambda piece, _: "" if is_old_figure(piece.nodes[0]) else "yes",

@@ -58,7 +58,7 @@ class Cut:
     def labelled(self) -> bool:
         """Whether its own words say what the value is: a label before it, or a sentence around it."""
         before, after = self.prefix * (not self.optional_prefix), self.suffix * (not self.optional_suffix)
-        words = [bool(re.search(rf"[a-z]{{2}}|[{CJK}]", text, re.I)) for text in (before, after)]
+        words = [bool(re.search(rf"[a-z]{{2}}|[{CJK}]{{2}}", text, re.I)) for text in (before, after)]
         spoken = words[1] and (self.prefix == CLAUSE or words[0])
         return (any(map(str.isalpha, before)) and before.rstrip().endswith((":", "："))) or (spoken and not self.form)
 

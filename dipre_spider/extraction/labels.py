@@ -12,6 +12,7 @@ from dipre_spider.extraction.page import Piece, ancestors, cell_around
 from dipre_spider.extraction.visible import texts_beside
 
 _LABELLING = frozenset({"th", "dt", "label", "b", "strong", "h3", "h4", "h5", "h6"})
+_ICONS = frozenset({"i", "svg", "img", "span"})
 _COUNTS = re.compile(r"(?<![A-Za-z\d])(?<![A-Za-z]-)\d+(?:,\d{3})*(?!\d*\s*[:：]\s*$)")  # but not the 13 of ISBN-13
 _NOT_WORDS = re.compile(r"[\W_]+")
 
@@ -77,8 +78,40 @@ def has_true_label(piece: Piece, *, with_colon: bool = False) -> bool:
     return len(text) <= 20 and (marked or _is_pair(around[0], piece.element))
 
 
+def has_label_after(piece: Piece) -> bool:
+    """Whether the words after the piece name it, as those under a figure on a card do."""
+    node = _words_beside(piece, forward=True)
+    if node is None or node.parent is None or not piece.unit.visible or len((node.text_content or "").strip()) > 20:
+        return False
+    return _is_pair(piece.element, node.parent)
+
+
+def icon_before(piece: Piece, _: int) -> str:
+    """What names the picture that opens the piece, or stands just before it."""
+    node = piece.nodes[0]
+    inner = (child for child in node.iter(include_text=True) if child.is_element_node or child.text().strip())
+    before = node.prev if node.prev is None or node.prev.text().strip() or node.prev.is_element_node else node.prev.prev
+    for other in (node, next(inner, None), before):
+        if other is not None and other.tag in _ICONS and not other.text().strip():
+            return (other.attrs.get("class") or other.attrs.get("src") or "")[-100:]
+    return ""
+
+
+def _outermost(element: LexborNode) -> LexborNode:
+    """The outermost of the elements that wrap nothing but this one."""
+    for parent in islice(ancestors(element), 1, 3):
+        if any(
+            n.mem_id != element.mem_id and (n.is_element_node or n.text().strip())
+            for n in islice(parent.iter(include_text=True), 4)
+        ):
+            break
+        element = parent
+    return element
+
+
 def _is_pair(first: LexborNode, second: LexborNode) -> bool:
     """Whether the two are all that one item holds, among like items: a list of names and values."""
+    first, second = _outermost(first), _outermost(second)
     item = second.parent
     if item is None or [node.mem_id for node in islice(item.iter(), 3)] != [first.mem_id, second.mem_id]:
         return False

@@ -105,7 +105,7 @@ class Workbench:
         verdicts: dict[object, _Verdict] = {}
         options = [self.assessed(self.with_anchor(layout, p), verdicts) for p in layout.proposals[layout.lead]]
         best = max(options, key=lambda each: (len(each.found), each.anchors - 5 * each.choices[each.lead].doubt))
-        return replace(best, flaws=best.flaws + self._orphans(best) / 2)
+        return replace(best, flaws=best.flaws + 2 * self._orphans(best))
 
     def _orphans(self, layout: Layout) -> float:
         """The share of records that the anchor seems to miss: each other field has matches outside all records."""

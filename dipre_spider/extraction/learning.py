@@ -132,7 +132,9 @@ class _Search:
     def _page_layouts(self, leads: list[Lead]) -> Iterator[Layout]:
         """Try the whole page as one record, where each example has a page to itself."""
         tried: set[object] = set()
-        for lead, alignment in sorted(leads, key=lambda item: -_own_pages(item[1])):
+        for lead, alignment in sorted(
+            leads, key=lambda item: (-_own_pages(item[1]), self.bench.shapes[item[0]].numeric)
+        ):
             homes = frozenset((example, hit.piece.page) for example, hit in alignment.hits.items())
             places = {(hit.piece.page, identity(hit.value)) for hit in alignment.hits.values()}
             if homes in tried or len(tried) == 3 or not 2 <= len(places) == len({page for _, page in homes}):

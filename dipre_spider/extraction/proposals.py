@@ -64,19 +64,24 @@ def _is_cell(shared: Clues, tag: str, level: int) -> bool:
     return Clue("tag", "td", level) in shared if level else tag == "td"
 
 
-def _refinements(shared: Clues, tag: str, depth: int, *, true_label: bool) -> Iterator[tuple[Clues, float]]:
+def _refinements(alignment: Alignment, tag: str, depth: int, *, is_anchor: bool) -> Iterator[tuple[Clues, float]]:
     """What may be asked on top of a frame."""
+    shared = alignment.shared
     label, column = _only(shared, "label"), _only(shared, "column")
     label |= _only(shared, "vacancy") if label else frozenset()
     part = _only(shared, "part")
-    if true_label:
+    if alignment.true_label and not alignment.cuts[0][0].labelled:  # or else its label is in its own text
         yield label, -0.02
+    if alignment.label_after:
+        yield _only(shared, "next"), -0.015
     if column:
         yield column, -0.02
         yield column | label, -0.015  # a cell of a cross table
     if not depth:  # the examples stand side by side
         yield _only(shared, "row"), 0.0
     yield frozenset(), 0.0
+    if not is_anchor:  # which an icon would narrow to one kind of record
+        yield _only(shared, "icon"), 0.004
     yield _only(shared, "path"), 0.018
     yield label, 0.02
     yield _only(shared, "after"), 0.02
@@ -145,7 +150,7 @@ def _heads_group(alignment: Alignment, anchors: Mapping[int, Hit]) -> bool:
 
 
 def _places(
-    alignment: Alignment, base: Reader, pages: Sequence[Page], *, whole_page: bool
+    alignment: Alignment, base: Reader, pages: Sequence[Page], *, whole_page: bool, is_anchor: bool
 ) -> list[tuple[Reader, float]]:
     """Readers that select different pieces of the pages; of those that select the same, the most natural."""
     shared, depth = alignment.shared, NEAR if whole_page else alignment.depth
@@ -163,7 +168,7 @@ def _places(
     # And a figure that is struck out is not the one that holds.
     valid = _only(shared, "valid") if Shape.of(hit.value for hit in alignment.hits.values()).numeric else frozenset()
     refinements: dict[Clues, float] = {}
-    for refinement, doubt in _refinements(shared, base.tag, depth, true_label=alignment.true_label):
+    for refinement, doubt in _refinements(alignment, base.tag, depth, is_anchor=is_anchor):
         refinements.setdefault(valid | (refinement if _only(refinement, "column") else refinement | unless), doubt)
     every = list(dict.fromkeys(piece for _, _, pieces in frames.values() for piece in pieces))
     if len(every) > _MAX_PIECES and not whole_page:  # readers that differ on none of so many are the same in effect
@@ -220,7 +225,7 @@ def propose(
     placings: list[tuple[Side, int, float]] = list(_sides(alignment, anchors)) if anchors else [("page", 0, 0.0)]
     if anchors and any(overlaps(hit, anchors[example]) for example, hit in alignment.hits.items()):
         base, cuts = replace(base, may_overlap=True), [(cut, doubt + 0.04) for cut, doubt in cuts]
-    places = _places(alignment, base, pages, whole_page=whole_page)
+    places = _places(alignment, base, pages, whole_page=whole_page, is_anchor=not (whole_page or anchors))
     if not whole_page and piece.unit.visible and cuts[0][0].labelled and cuts[0][0].prefix and cuts[0][0].suffix:
         places.append((replace(base, tag="", unit=LINE, clues=()), 0.02))  # a sentence may stand anywhere
     # A cut that may run to the end of its piece should stop at the end of the line.
@@ -232,14 +237,18 @@ def propose(
     for reader, doubt in places:
         kinds = {clue.kind for clue in reader.clues}
         labelled = "column" in kinds or ("label" in kinds and alignment.true_label)
-        marked = reader.tag == "h1" or any(c.kind in {"name", "link"} and c.level < 2 for c in reader.clues)
-        marked = marked and "next" not in kinds  # its gaps would come from what follows, not from a missing field
+        labelled |= "next" in kinds and alignment.label_after
+        marked = reader.tag == "h1" or any(c.kind in {"name", "link", "icon"} and c.level < 2 for c in reader.clues)
+        # Words that merely stand beside it may change. Its gaps would then not be those of a missing field.
+        marked = marked and (labelled or kinds.isdisjoint({"label", "next"}))
         for cut, cut_doubt in cuts:
             for side, levels, side_doubt in placings:
                 if reader.tag or cut.labelled:
                     placed = replace(reader, cut=cut, side=side, reach=levels)
                     total = alignment.doubt + doubt + cut_doubt + side_doubt - 0.004 * marked
-                    total += 0.008 * (spills and cut.optional_suffix)
+                    total += 0.015 * (
+                        spills and not cut.whole and not cut.form and (cut.optional_suffix or not cut.suffix)
+                    )
                     guess = side == "above" and not is_shared
                     proposals.append(Proposal(placed, total, source, labelled or cut.labelled, marked, paths, guess))
     return sorted(proposals, key=lambda proposal: proposal.doubt)

@@ -12,6 +12,9 @@ from dipre_spider.extraction.shapes import ALIKE, is_cut_short, traits
 
 Record = list[list[Hit]]  # each field's values
 
+_NEXT_LABEL = re.compile(r"(?<=\d)[\s,;|，；]+[^\W\d][^\d:：]{0,15}[:：]")
+_TAG_CLASS = re.compile(r"\b(?:label|tag|flag|status|ribbon)\b")
+
 
 def read_field(slot: Slot, column: Column) -> tuple[list[Hit], Reader | None]:
     hits, reader = _first_reading(slot, column)
@@ -37,8 +40,11 @@ def _first_reading(slot: Slot, column: Column) -> tuple[list[Hit], Reader | None
         if column.shape.numeric and reader.cut.whole:
             hits = [_without_remarks(hits[0], reader, column), *hits[1:]]
         value = hits[0].value
-        if reader.cut.whole and (":" in value or "：" in value):
+        if reader.cut.whole:
             hits = [_without_label(hits[0]), *hits[1:]]
+            value = hits[0].value
+        if reader.cut.labelled and column.shape.numeric and (following := _NEXT_LABEL.search(value)):
+            hits = [hits[0]._replace(end=hits[0].start + following.start())]
             value = hits[0].value
         least = 0.8 if rank and column.shape.numeric else ALIKE
         if column.shape.likeness(value) >= least and not is_cut_short(value):
@@ -67,15 +73,17 @@ def _without_remarks(hit: Hit, reader: Reader, column: Column) -> Hit:
 
 
 def _without_label(hit: Hit) -> Hit:
-    """Some rows may spell out, in an element of its own, the label that the examples did without."""
+    """Some rows may put a label or a tag, in an element of its own, before the value that the examples had alone."""
     piece = hit.piece
-    first = piece.element.first_child if piece.unit.kind == "whole" else None
-    if first is None or not (first.tag == "label" or (first.tag == "span" and "class" in first.attrs)):
+    first = piece.element.first_child if piece.unit.kind == "whole" and not hit.start else None
+    if first is None or first.tag not in {"label", "span", "em"}:
         return hit
-    found = re.match(r"[^\W\d]{2,12}[:：]\s*(?=\S)", piece.text)
-    return (
-        hit._replace(start=found.end()) if found and found[0].strip() == first.text().strip() and not hit.start else hit
-    )
+    words, classes = first.text().strip(), first.attrs.get("class") or ""
+    labels = (classes or first.tag == "label") and re.fullmatch(r"[^\W\d]{2,12}[:：]", words)
+    rest = piece.text.removeprefix(words).lstrip()
+    if rest and (labels or (len(words) <= 12 and _TAG_CLASS.search(classes))):
+        return hit._replace(start=len(piece.text) - len(rest))
+    return hit
 
 
 def _trusted(reader: Reader, hit: Hit, column: Column) -> bool:

@@ -4,7 +4,9 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
+from dipre_spider.extraction.clues import Clue
 from dipre_spider.extraction.cuts import LIST_SEPARATOR
+from dipre_spider.extraction.grids import element_beside
 from dipre_spider.extraction.page import Piece, ancestors
 from dipre_spider.extraction.patterns import Reader
 
@@ -25,6 +27,7 @@ def series(piece: Piece, reader: Reader, anchor: Piece | None) -> list[Piece]:
         return []
     for level, item in enumerate(islice(ancestors(piece.element), 2)):
         listed = anchor is None and item.tag == "li" and "class" in piece.element.attrs  # a name beside its details
+        listed &= not any(_names_item(clue, piece) for clue in reader.clues)
         if level and ((next(islice(item.iter(), 1, None), None) and not listed) or item.tag in {"td", "th", "tr"}):
             break
         if more := _following_items(item, reader):
@@ -33,6 +36,12 @@ def series(piece: Piece, reader: Reader, anchor: Piece | None) -> list[Piece]:
             inner = [node if not level else _inner(node, piece.element) for node in more]
             return [piece.page.pieces(node, piece.unit)[0] for node in inner if node is not None]
     return []
+
+
+def _names_item(clue: Clue, piece: Piece) -> bool:
+    """Whether the clue asks for a label within the piece's own item, so that the next item is another field."""
+    has_own = element_beside(piece.element, forward=False) is not None
+    return clue.kind in {"next", "icon"} or (clue.kind == "label" and has_own)
 
 
 def _inner(item: LexborNode, model: LexborNode) -> LexborNode | None:

@@ -50,7 +50,11 @@ class Trial:
         """Where it finds nothing, the field is missing."""
         counts_cells = self.reader.tag in {"td", "th"} and any(c[::2] == ("nth", 0) for c in self.reader.clues)
         in_column = counts_cells and not self.rivalry
-        return in_column or (self.named and self.rivalry < 0.5) or (self.reader.cut.worded and self.plain)
+        return (
+            in_column
+            or (self.named and self.rivalry < 0.5)
+            or (self.reader.cut.worded and self.explained and self.plain)
+        )
 
     @property
     def explained(self) -> bool:
@@ -87,6 +91,8 @@ def ranked_trials(
 ) -> list[Trial]:
     """What the proposals that give back the examples read in the `slots`, the best first."""
     verified = sorted(_verified(proposals, known, shape, borrowed=borrowed), key=lambda item: item[0].doubt)
+    if any(proposal.labelled and not later for proposal, later in verified):  # the rest take other fields for values
+        verified = [(proposal, later) for proposal, later in verified if proposal.labelled or not later]
     firsts = {proposal.source: n for n, (proposal, _) in reversed(list(enumerate(verified)))}  # each place has a say
     trials = [_try(*item, slots, shape) for n, item in enumerate(verified) if n < _MAX_TRIALS or n in firsts.values()]
     _discount_cutting(trials, shape)
@@ -121,6 +127,8 @@ def _verified(
                 if results.count(0) > len(known) - best:
                     break
             else:
+                if results.count(1) >= 3 and 2 not in results:  # never the first value: it follows another field
+                    continue
                 support = len(results) - results.count(0)
                 best = max(best, support - len(known) // 8)
                 kept.append((support, varied, 1 in results))

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.extraction.test_look_alikes import table_of
 from tests.support.books import make_books
 from tests.support.situations import each, extract
 
@@ -73,3 +74,36 @@ def test_a_table_of_another_width_does_not_continue_the_examples():
     page = "<table><tr><th>Title<th>Shelf<th>Author" + each("<tr><td>{1}<td>A<td>{0}", ROWS) + "</table>"
     page += "<table>" + each("<tr><td>{1}<td>{0}", [("Main Hall", "Reading Room"), ("East Wing", "Map Room")])
     assert extract(page, ROWS[:3]) == set(ROWS)
+
+
+@pytest.mark.parametrize(
+    "item", ["<li><b>{value}</b><small>{name}</small>", "<li><svg class=icon-{name}></svg><span>{value}</span>"]
+)
+def test_a_label_under_its_value_or_an_icon_before_it(item):
+    def facts(**values):
+        return "<h1>{1}</h1><ul>" + "".join(item.format(name=name, value=value) for name, value in values.items())
+
+    usual, irregular = facts(writer="{0}", binding="Cloth"), facts(award="Gold Medal", writer="{0}", binding="Cloth")
+    assert extract(as_pages(mixed(usual, irregular)), ROWS[:3]) == set(ROWS)
+
+
+def test_a_figure_ends_where_the_next_label_begins():
+    rows = [(title, f"0571-8515{n:04}") for n, (_, title) in enumerate(ROWS)]
+    usual = "<li><h3>{0}</h3><p>电话：{1}</p>"
+    page = "".join(mixed(usual, usual.replace("</p>", " 传真：0571-88480032</p>"), rows))
+    assert extract(page, rows[:3], ("title", "phone")) == set(rows)
+
+
+def test_a_tag_before_a_heading_is_no_part_of_it():
+    usual = "<h1>{1}</h1><p class=by>{0}</p>"
+    pages = as_pages(mixed(usual, usual.replace("<h1>", "<h1><span class=label>Archived</span> ")))
+    assert extract(pages, ROWS[:3]) == set(ROWS)
+
+
+def test_a_cut_is_made_in_the_narrowest_element():
+    rows = [(f"{n // 5 + 1}.{n % 5 + 1}", title) for n, (_, title) in enumerate(make_books(40))]
+    usual = "<div class=figure><p class=title>Figure {0}. {1}</p><div><img></div></div>"
+    figures = mixed(usual, usual.replace("<img>", "<img><p>As seen in Leeds</p>"), rows)
+    assert table_of(as_pages(figures[n] + figures[n + 1] for n in range(0, 40, 2)), rows[:3], ("no", "title")) == set(
+        rows
+    )

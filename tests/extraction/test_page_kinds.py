@@ -53,3 +53,13 @@ def test_a_list_that_leads_to_pages_not_stored_adds_its_rows():
     item = "<li><a class=name href='/book-{n}.html'>{1}</a> <span class=who>{0}</span></li>"
     pages["/all.html"] = f"<ul>{each(item)}</ul>"
     assert table_of(pages, BOOKS[:3]) == set(BOOKS)
+
+
+def test_an_index_that_adds_no_row_is_not_said_to_have_stopped_matching(user):
+    pages = own_pages("<h1>{1}</h1><p class=by>{0}</p>", name="book-{n}.html")
+    item = "<li><a class=name href='book-{n}.html'>{1}</a> <span class=who>{0}</span></li>"
+    (folder := user.folder / "saved").mkdir()
+    for name, html in {**pages, "all.html": f"<ul>{each(item)}</ul>"}.items():
+        (folder / name).write_text(html)
+    user.dipre("import", folder, "--seeds", user.seeds(("author", "title"), BOOKS[:3]))
+    assert [pattern["state"] for pattern in user.json("patterns")] == ["active", "candidate"]
