@@ -59,7 +59,7 @@ def _without_remarks(hit: Hit, reader: Reader, column: Column) -> Hit:
     piece = hit.piece
     if not piece.unit.visible or traits(hit.value)[1] in column.shape.forms:
         return hit
-    outer = list(piece.element.iter(include_text=True)) if piece.unit.kind == "whole" else piece.nodes
+    outer = list(piece.nodes[0].iter(include_text=True)) if piece.unit.kind in {"whole", "core"} else piece.nodes
     parts = (node for top in outer for node in (top.traverse(include_text=True) if top.is_element_node else [top]))
     ends = (run for n in range(2, min(len(outer), 6)) for run in (outer[:n], outer[-n:]))
     for nodes in chain(([node] for node in islice(parts, 30)), ends):

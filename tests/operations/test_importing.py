@@ -185,7 +185,7 @@ def test_a_new_relation_is_learned_from_stored_pages_and_explained(dipre, user):
 @pytest.mark.parametrize("by_option", [False, True])
 def test_the_number_of_workers_can_be_set(dipre, monkeypatch, by_option):
     counts, start = [], Workers.__init__
-    monkeypatch.setattr(Workers, "__init__", lambda self, count: counts.append(count) or start(self, 0))
+    monkeypatch.setattr(Workers, "__init__", lambda self, count, *_: counts.append(count) or start(self, 0))
     monkeypatch.setattr("dipre_spider.corpus.index._WORTH_WORKERS", 1)
     monkeypatch.setattr("dipre_spider.settings.DIPRE_WORKERS", "9" if by_option else "5")
     save("shelf", PAGES)
