@@ -111,17 +111,25 @@ class Probe:
         kind = Implementation.DFA if len(by_needle) < 2000 else Implementation.ContiguousNFA  # fast, or small
         self._automaton = BytesAhoCorasick(self._firsts, implementation=kind)
         self._sieve = _Sieve.of([[values[f] for f in needed] for values in known]) if len(known) <= _FEW else None
+        # Many tuples may share a few values, such as kinds or years. A page needs one of them.
+        columns = ({values[f] for values in known} for f in needed)
+        kinds = set(map(_needle, next((column for column in columns if len(column) <= _FEW // 2), ())))
+        few = self._plain and len(known) > _FEW and all(kinds)
+        self._kinds = BytesAhoCorasick(sorted(kinds), MatchKind.LeftmostLongest) if few and kinds else None
 
     def look(self, html: str, tree: LexborHTMLParser | None = None) -> list[Sighting]:
         """Without a `tree`, the page is parsed only if need be."""
-        source = (tree.raw_html if tree else html.encode(errors="ignore")).lower()
-        if not self._owners or (self._sieve and not self._sieve.passes(source)):
+        source = tree.raw_html if tree else html.encode(errors="ignore")
+        if not self._owners or (self._sieve and not self._sieve.passes(source.lower())):
+            return []
+        plain = fold_ascii(html) if self._plain else b""
+        if self._kinds and not self._kinds.find_matches_as_indexes(plain):
             return []
         tree = tree or build_tree(html)
         if tree.root is None:
             return []
         # Plain letters and digits are never escaped, so for them the source will do.
-        gist = fold_bytes(tree.root.text()) + b"\n" + (fold_ascii(html) if self._plain else _unescaped_markup(tree))
+        gist = fold_bytes(tree.root.text()) + b"\n" + (plain or _unescaped_markup(tree))
         if len(self._firsts) < 8 and not any(needle in gist for needle in self._firsts):  # faster for a few
             return []
         places: dict[int, list[int]] = defaultdict(list)

@@ -28,3 +28,9 @@ def test_a_page_named_after_a_row_ranks_above_one_whose_title_contains_it():
     probe = Probe([("Frank Herbert", "Dunes")], (0, 1))
     own, other = (probe.look(f"<h1>{title}</h1>Frank Herbert")[0] for title in ("Dunes", "Dunes Revisited"))
     assert own.in_title > other.in_title > 0
+
+
+def test_many_rows_of_a_few_kinds_are_sighted_only_beside_their_kind():
+    probe = Probe([(f"setting_{n}x", ("floating point", "boolean")[n % 2]) for n in range(80)], (0, 1))
+    assert [sighting.known for sighting in probe.look("<dt>setting_42x<dd>Floating point")] == [42]
+    assert probe.look("<dt>setting_42x<dd>text") == []
