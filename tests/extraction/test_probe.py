@@ -31,6 +31,6 @@ def test_a_page_named_after_a_row_ranks_above_one_whose_title_contains_it():
 
 
 def test_many_rows_of_a_few_kinds_are_sighted_only_beside_their_kind():
-    probe = Probe([(f"setting_{n}x", ("floating point", "boolean")[n % 2]) for n in range(80)], (0, 1))
-    assert [sighting.known for sighting in probe.look("<dt>setting_42x<dd>Floating point")] == [42]
-    assert probe.look("<dt>setting_42x<dd>text") == []
+    probe = Probe([(f"the_long_setting_{n}x", ("floating point", "boolean")[n % 2]) for n in range(80)], (0, 1))
+    assert [sighting.known for sighting in probe.look("<dt>the_long_setting_42x<dd>Floating point")] == [42]
+    assert probe.look("<dt>the_long_setting_42x<dd>text") == []
