@@ -77,3 +77,19 @@ def test_the_password_goes_to_no_other_site(user, serve):
     done = user.crawl(site, other, seeds=user.seeds(FIELDS, BOOKS[:3]), sign_in=site.root + "/login", status=1)
     assert "would send the password to" in done.stderr
     assert "/session" not in other.paths
+
+
+def test_a_403_from_a_new_session_that_lapsed_at_once_does_not_end_signing_in(user, serve):
+    club = Club("403")
+
+    def second_session_ends_early(request):
+        reply = club(request)
+        if request.path == "/welcome":
+            club.sessions.pop("id=2", None)
+        return reply
+
+    site = club_site(serve, second_session_ends_early)
+    user.env |= {"DIPRE_USER": "me", "DIPRE_PASSWORD": PASSWORD}
+    settings = {"CONCURRENT_REQUESTS_PER_DOMAIN": 1}
+    user.crawl(site, seeds=user.seeds(FIELDS, BOOKS[:3]), sign_in=site.root + "/login", settings=settings)
+    assert user.table() == set(BOOKS)

@@ -32,7 +32,7 @@ class _Account:
 
     places: set[tuple[str, str]]
     sign_ins: int = 0
-    forbids_when_lapsed: bool = True  # until a 403 has outlasted a new sign-in
+    forbids_when_lapsed: bool = True  # until a 403 has outlasted two new sign-ins
     failure: DipreError | None = None
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
@@ -75,7 +75,8 @@ class SignInMiddleware(SourceMiddleware):
             return response
         source, account = found
         lapses = request.meta.get("lapses", 0)
-        if lapses and response.status == 403 and request.meta["sign_ins"] == account.sign_ins:
+        # A new session may lapse too before the page has its turn, so one more 403 proves nothing yet.
+        if lapses >= 2 and response.status == 403 and request.meta["sign_ins"] == account.sign_ins:
             account.forbids_when_lapsed = False
             return response
         if lapses >= _MAX_LAPSES:
