@@ -16,11 +16,11 @@ def admit(site: Site, learned: Learned, teaching: Teaching) -> None:
     agreed = learned.agreement.agreed
     new_seeds = (agreed & teaching.keyed_seeds.keys()).difference(*(other.agreement.agreed for other in site.accepted))
     learned.primary = bool(new_seeds) or not any(ref.current and ref.id in site.read for ref in site.refs)
-    if not new_seeds and learned.pattern.fingerprint not in teaching.verdicts and _may_be_chance(learned):
-        learned.pattern = replace(learned.pattern, confidence=min(learned.pattern.confidence, 0.5))
-    if not learned.primary and learned.is_list and learned.pattern.fingerprint not in teaching.verdicts:
-        learned.aside = _lists_aside(site, learned)
-        if not any(map(learned.accepts, learned.pages)):
+    if not new_seeds and learned.pattern.fingerprint not in teaching.verdicts:
+        later_list = learned.is_list and not learned.primary
+        if later_list:
+            learned.aside = _lists_aside(site, learned)
+        if _may_be_chance(learned) or (later_list and not any(map(learned.accepts, learned.pages))):
             learned.pattern = replace(learned.pattern, confidence=min(learned.pattern.confidence, 0.5))
     if len(agreed) >= 2:
         site.take(learned, teaching.rejected)

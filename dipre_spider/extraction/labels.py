@@ -43,16 +43,14 @@ def as_label(text: str) -> str:
 
 def vacancy(piece: Piece, _: int) -> str:
     """Whether an empty cell stands between the piece and its label. Then the label may be that cell's."""
-    cell, label = cell_around(piece.element), _words_beside(piece, forward=False)
+    cell = cell_around(piece.element)
     before = cell and element_beside(cell, forward=False)
-    if before is None or label is None or before.text().strip():
+    if before is None or before.text().strip():
         return "no"
-    earlier = element_beside(before, forward=False)
-    return (
-        "yes"
-        if earlier is not None and any(node.mem_id == earlier.mem_id for node in ancestors(label.parent or label))
-        else "no"
-    )
+    earlier, label = element_beside(before, forward=False), _words_beside(piece, forward=False)
+    if earlier is None or label is None:
+        return "no"
+    return "yes" if any(node.mem_id == earlier.mem_id for node in ancestors(label.parent or label)) else "no"
 
 
 def next_words(piece: Piece, _: int) -> str:

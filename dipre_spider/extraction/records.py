@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import chain, islice
 
 from dipre_spider.extraction.folding import fold_value
+from dipre_spider.extraction.grids import CELLS
 from dipre_spider.extraction.hits import Hit, Slot, with_further
 from dipre_spider.extraction.page import Piece, ancestors, is_old_figure
 from dipre_spider.extraction.patterns import Column, Reader
@@ -37,21 +38,24 @@ def _first_reading(slot: Slot, column: Column) -> tuple[list[Hit], Reader | None
         hits = slot.read(reader, column.shape)
         if not hits:
             continue
-        if column.shape.numeric and reader.cut.whole:
-            hits = [_without_remarks(hits[0], reader, column), *hits[1:]]
+        hits = _cleaned(hits, reader, column)
         value = hits[0].value
-        if reader.cut.whole:
-            hits = [_without_label(hits[0]), *hits[1:]]
-            value = hits[0].value
-        if reader.cut.labelled and column.shape.numeric and (following := _NEXT_LABEL.search(value)):
-            hits = [hits[0]._replace(end=hits[0].start + following.start())]
-            value = hits[0].value
         least = 0.8 if rank and column.shape.numeric else ALIKE
         if column.shape.likeness(value) >= least and not is_cut_short(value):
             return hits, reader
         if not doubtful[0] and (is_cut_short(value) or (rank == 0 and _trusted(reader, hits[0], column))):
             doubtful = hits, reader
     return doubtful
+
+
+def _cleaned(hits: list[Hit], reader: Reader, column: Column) -> list[Hit]:
+    """The hits, less what only this record has beside its value."""
+    first, *more = hits
+    if reader.cut.whole:
+        return [_without_label(_without_remarks(first, reader, column) if column.shape.numeric else first), *more]
+    if reader.cut.labelled and column.shape.numeric and (following := _NEXT_LABEL.search(first.value)):
+        return [first._replace(end=first.start + following.start())]
+    return hits
 
 
 def _without_remarks(hit: Hit, reader: Reader, column: Column) -> Hit:
@@ -87,7 +91,7 @@ def _without_label(hit: Hit) -> Hit:
 
 
 def _trusted(reader: Reader, hit: Hit, column: Column) -> bool:
-    in_cell = any(node.tag in {"td", "th"} for node in islice(ancestors(hit.piece.element), 2))
+    in_cell = any(node.tag in CELLS for node in islice(ancestors(hit.piece.element), 2))
     return not reader.positional or (in_cell and hit.piece.count == 1) or column.shape.likeness(hit.value) > 0.3
 
 

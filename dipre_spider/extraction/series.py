@@ -6,7 +6,7 @@ from selectolax.lexbor import LexborNode
 
 from dipre_spider.extraction.clues import Clue
 from dipre_spider.extraction.cuts import LIST_SEPARATOR
-from dipre_spider.extraction.grids import element_beside
+from dipre_spider.extraction.grids import CELLS, element_beside
 from dipre_spider.extraction.page import Piece, ancestors
 from dipre_spider.extraction.patterns import Reader
 
@@ -23,7 +23,7 @@ def series(piece: Piece, reader: Reader, anchor: Piece | None) -> list[Piece]:
     """The like elements that follow this one as items of one list: a second author, a third."""
     if piece.unit.kind == "core":
         return piece.page.pieces(piece.element, piece.unit)[1:MAX_VALUES_OF_A_FIELD]
-    if reader.cut.prefix or piece.unit.kind in {"line", "run"} or piece.element.tag in {"td", "th"}:
+    if reader.cut.prefix or piece.unit.kind in {"line", "run"} or piece.element.tag in CELLS:
         return []
     for level, item in enumerate(islice(ancestors(piece.element), 2)):
         listed = anchor is None and item.tag == "li" and "class" in piece.element.attrs  # a name beside its details

@@ -8,6 +8,7 @@ from functools import lru_cache
 from dipre_spider.extraction import folding
 from dipre_spider.extraction.clues import path_of
 from dipre_spider.extraction.cuts import Cut
+from dipre_spider.extraction.grids import CELLS
 from dipre_spider.extraction.hits import Hit, Slot, overlaps
 from dipre_spider.extraction.mentions import mentions_in
 from dipre_spider.extraction.patterns import Reader
@@ -48,7 +49,7 @@ class Trial:
     @property
     def sure(self) -> bool:
         """Where it finds nothing, the field is missing."""
-        counts_cells = self.reader.tag in {"td", "th"} and any(c[::2] == ("nth", 0) for c in self.reader.clues)
+        counts_cells = self.reader.tag in CELLS and any(c[::2] == ("nth", 0) for c in self.reader.clues)
         in_column = counts_cells and not self.rivalry
         return (
             in_column
