@@ -8,7 +8,7 @@ PACKAGE = ROOT / "dipre_spider"
 # Each part imports only from the layers before its own.
 LAYERS = [
     {"__init__", "errors", "extraction", "option_help", "paths", "sample", "urls"},
-    {"outfiles", "settings", "task"},
+    {"outfiles", "settings", "task", "terminal"},
     {"store"},
     {"bootstrap"},
     {"inputs"},

@@ -1,14 +1,15 @@
 """How far a site trusts a new pattern. Drift starts with a later layout that fits by chance."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from dipre_spider.bootstrap.archive import Ref
 from dipre_spider.bootstrap.sites import Learned, Site
 from dipre_spider.bootstrap.teaching import Teaching
 from dipre_spider.extraction.confidence import THRESHOLD
 from dipre_spider.extraction.folding import split_key
-from dipre_spider.extraction.patterns import Values
+from dipre_spider.extraction.patterns import Column, Values
 from dipre_spider.extraction.reading import Row
 
 
@@ -16,7 +17,7 @@ def admit(site: Site, learned: Learned, teaching: Teaching) -> None:
     agreed = learned.agreement.agreed
     new_seeds = (agreed & teaching.keyed_seeds.keys()).difference(*(other.agreement.agreed for other in site.accepted))
     learned.primary = bool(new_seeds) or not any(ref.current and ref.id in site.read for ref in site.refs)
-    if not new_seeds and learned.pattern.fingerprint not in teaching.verdicts:
+    if not new_seeds and not learned.judged:
         later_list = learned.is_list and not learned.primary
         if later_list:
             learned.aside = _lists_aside(site, learned)
@@ -36,6 +37,12 @@ def covers(fuller: Learned, lesser: Learned) -> bool:
         return {tuple(row.values[f] for f in fields) for row in rows}
 
     return all(parts(rows) <= parts(fuller.pages.get(ref, [])) for ref, rows in lesser.pages.items())
+
+
+def read_the_same(first: Mapping[Ref, Sequence[Row]], second: Mapping[Ref, Sequence[Row]]) -> bool:
+    """Whether two patterns' rows, page by page, are all but equal."""
+    one, other = ({(ref.id, row.key) for ref, rows in pages.items() for row in rows} for pages in (first, second))
+    return len(one & other) > 0.9 * len(one | other)
 
 
 def _lists_aside(site: Site, later: Learned) -> set[tuple[int, int]]:
@@ -69,7 +76,13 @@ def _may_be_chance(learned: Learned) -> bool:
         return len(agreed) < max(3, len({row.key for rows in learned.pages.values() for row in rows}) // 10)
     vague = not (learned.is_list or learned.pattern.named or learned.pattern.labelled)  # as a "next page" link is
     vague |= not learned.is_list and sum(map(len, learned.pages.values())) > 3 * len(learned.pages)  # a list, misread
-    vague |= any(column.readers[0].side == "above" for column in learned.pattern.columns if column.readers)
+    vague |= any(_fits_easily(learned.pattern.columns[f]) for f in shown)
     return not learned.primary and (
         vague or len(agreed) < 3 or len(learned.agreement.contradicted) > 0.15 * len(agreed)
     )
+
+
+def _fits_easily(column: Column) -> bool:
+    """A heading stands above many things, and a page's addresses and ids are made of its words."""
+    reader = column.readers[0]
+    return reader.side == "above" or not (reader.unit.visible or reader.cut.whole or column.shape.numeric)

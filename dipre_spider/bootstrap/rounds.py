@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from heapq import nsmallest
 
-from dipre_spider.bootstrap.admission import admit, covers
+from dipre_spider.bootstrap.admission import admit, covers, read_the_same
 from dipre_spider.bootstrap.archive import Archive, Ref
 from dipre_spider.bootstrap.lessons import with_neighbours
 from dipre_spider.bootstrap.sites import Learned, Site
@@ -157,13 +157,13 @@ class _Rounds:
         every = [row for rows in pages.values() for row in rows]
         pattern = known.with_decimal_marks(pattern, every)
         agreement = known.compare(pattern, every)
-        verdict = self.teaching.verdicts.get(pattern.fingerprint)
+        verdict = self._verdict(attempt.site, pattern, pages)
         if verdict is None:
             by_url = {ref.url: rows for ref, rows in pages.items()}
             binding = binding_clues(pattern, by_url, agreement.rows)
             pattern = replace(pattern, binding=binding, gaps_are_rare=gaps_are_rare(pattern, by_url), confidence=1.0)
         regexes = [(f, kind) for f, kind in enumerate(self.schema.types) if kind.regex]
-        learned = Learned(pattern, self.round, agreement, [], attempt.pages, pages, regexes)
+        learned = Learned(pattern, self.round, agreement, [], attempt.pages, pages, regexes, judged=verdict is not None)
         if verdict is None:
             inside = [row for ref in pages for row, confidence in learned.rows(ref) if confidence >= THRESHOLD]
             learned.agreement = known.compare(pattern, inside)
@@ -175,6 +175,18 @@ class _Rounds:
         learned.pattern = replace(pattern, confidence=confidence)
         learned.teachers = [key for key in attempt.examples if key in agreement.agreed]
         return learned
+
+    def _verdict(self, site: Site, pattern: Pattern, pages: dict[Ref, list[Row]]) -> bool | None:
+        """What the user said of this pattern, or of one that reads the same rows: new examples may reword a pattern."""
+        for judged, accepted in self.teaching.verdicts:
+            if judged.fingerprint == pattern.fingerprint:
+                return accepted
+        for judged, accepted in self.teaching.verdicts:
+            if judged.site == site.name:
+                theirs = self.archive.read(Read((judged,)), site.refs)
+                if read_the_same(pages, {ref: rows for ref, [rows] in theirs}):
+                    return accepted
+        return None
 
 
 def _distinct_values(key: str) -> int:

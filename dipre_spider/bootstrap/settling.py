@@ -48,7 +48,7 @@ class StoredShelf:
 def teaching_of(connection: Connection, relation: Relation) -> Teaching:
     said = corrections.in_force(connection, relation.id)
     seeds = tuple(sorted({*relation.task.seeds, *(values for values, _ in said.accepted)}))
-    return Teaching(relation.task.schema, seeds, frozenset(map(row_key, said.rejected)), said.verdicts, said.accepted)
+    return Teaching(relation.task.schema, seeds, frozenset(map(row_key, said.rejected)), said.patterns, said.accepted)
 
 
 def _inputs(connection: Connection, name: str) -> tuple[Relation, Teaching, list[str], int]:

@@ -25,6 +25,7 @@ class Learned:
     sample: list[Ref]
     pages: dict[Ref, list[Row]]
     regexes: Sequence[tuple[int, FieldType]]
+    judged: bool = False  # the user has accepted or rejected it
     primary: bool = True
     aside: Collection[tuple[int, int]] = ()  # by page and rank, the rows that show something beside the relation
 

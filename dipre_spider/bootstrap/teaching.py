@@ -1,11 +1,11 @@
 """What the user has said about a relation."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 
 from dipre_spider.bootstrap.tasks import Look
 from dipre_spider.extraction.folding import row_key
-from dipre_spider.extraction.patterns import Values
+from dipre_spider.extraction.patterns import Pattern, Values
 from dipre_spider.extraction.schema import Schema
 
 
@@ -16,7 +16,7 @@ class Teaching:
     schema: Schema
     seeds: Sequence[Values]
     rejected: Collection[str] = ()
-    verdicts: Mapping[str, bool] = field(default_factory=dict)  # by a pattern's fingerprint
+    verdicts: Sequence[tuple[Pattern, bool]] = ()  # the latest first
     accepted: Sequence[tuple[Values, str]] = ()  # among the seeds, those that are rows even if no page shows them
 
     @property

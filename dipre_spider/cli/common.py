@@ -7,10 +7,10 @@ from contextlib import contextmanager
 
 from dipre_spider import settings as defaults
 from dipre_spider.errors import DipreError
-from dipre_spider.operations.text import printable
 from dipre_spider.store import relations
 from dipre_spider.store.database import Database
 from dipre_spider.store.relations import Relation
+from dipre_spider.terminal import printable
 
 
 def pairs(words: Iterable[str]) -> dict[str, str]:

@@ -17,12 +17,12 @@ from dipre_spider.cli.common import json_text, open_relation, open_store, say, s
 from dipre_spider.corpus import api
 from dipre_spider.errors import DipreError
 from dipre_spider.inputs.files import as_text, read_bytes
-from dipre_spider.operations.text import counted, printable
 from dipre_spider.outfiles import replacing, writing
 from dipre_spider.store import relations
 from dipre_spider.store.corpus import has_pages
 from dipre_spider.store.database import Database
 from dipre_spider.store.relations import Relation
+from dipre_spider.terminal import counted, printable
 
 _FORMATS = {".jsonl": "jsonl", ".ndjson": "jsonl", ".warc": "warc", ".warc.gz": "warc.gz"}
 _LEFT_OUT = {"duplicates": "near-duplicate", "off_topic": "off topic", "empty": "without text"}

@@ -9,6 +9,7 @@ from pathlib import Path
 from dipre_spider.cli.common import open_store, pairs, say
 from dipre_spider.store import relations
 from dipre_spider.store.database import Database
+from dipre_spider.terminal import working
 
 
 def _arguments(args: Namespace) -> dict[str, str]:
@@ -39,7 +40,8 @@ def learn(args: Namespace) -> None:
     from dipre_spider.operations import learning, summary
 
     with open_store(args) as database:
-        relation = learning.learn(database, _stored_arguments(args, database), args.pages_from)
+        with working("Learning"):
+            relation = learning.learn(database, _stored_arguments(args, database), args.pages_from)
         say(summary.closing(database, relation.name))
 
 
@@ -47,9 +49,9 @@ def import_(args: Namespace) -> None:
     from dipre_spider.operations import importing, summary
 
     with open_store(args) as database:
-        relation, counts = importing.import_pages(
-            database, list(map(Path, args.paths)), _stored_arguments(args, database)
-        )
+        with working("Importing"):
+            paths = list(map(Path, args.paths))
+            relation, counts = importing.import_pages(database, paths, _stored_arguments(args, database))
         say(f"Stored {counts.pop('stored', 0):,} pages in {relation.name}.")
         for cause, count in counts.items():
             say(f"! {count:,} left out: {cause}.")

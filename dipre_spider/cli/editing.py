@@ -10,11 +10,11 @@ from dipre_spider.operations import managing
 from dipre_spider.operations.advice import show_row
 from dipre_spider.operations.history import in_words
 from dipre_spider.operations.learning import relearn
-from dipre_spider.operations.text import as_table
-from dipre_spider.operations.why import find_rows
+from dipre_spider.operations.why import MOST_FOUND, find_rows
 from dipre_spider.store.database import Database
 from dipre_spider.store.relations import Relation
 from dipre_spider.store.rows import Stored
+from dipre_spider.terminal import as_table, working
 
 
 def _one_row(args: Namespace, database: Database, relation: Relation) -> Stored:
@@ -27,12 +27,14 @@ def _one_row(args: Namespace, database: Database, relation: Relation) -> Stored:
     shown = "".join(f"\n  {line}" for line in listed)
     if not found:
         raise DipreError(f"No such row is on {args.site}. These match elsewhere:{shown}")
-    or_site = ", or its --site" * (len({row.site for row in found}) > 1)
-    raise DipreError(f"{len(found)} rows match. Give more of the row's values{or_site}.{shown}")
+    or_site = ", or its --site" * (len({row.site for row in found if row.site}) > 1)
+    or_more = " or more" * (len(anywhere) == MOST_FOUND)
+    raise DipreError(f"{len(found)}{or_more} rows match. Give more of the row's values{or_site}.{shown}")
 
 
 def _learn_from(args: Namespace, database: Database, relation: Relation, number: int, done: str = "") -> None:
-    result = {"number": number, **relearn(database, relation, "correction")}
+    with working("Learning"):
+        result = {"number": number, **relearn(database, relation, "correction")}
     if args.json:
         say_json(result)
         return

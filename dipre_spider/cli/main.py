@@ -150,7 +150,7 @@ def main(words: Sequence[str] | None = None) -> int:
         status: int | None = getattr(import_module(f"dipre_spider.cli.{module}"), function)(args)
         sys.stdout.flush()
     except DipreError as error:
-        from dipre_spider.operations.text import printable
+        from dipre_spider.terminal import printable
 
         print(printable(f"error: {error}"), file=sys.stderr)
         return 2

@@ -13,9 +13,9 @@ from dipre_spider.operations.changes import by_run
 from dipre_spider.operations.export import TYPED_FORMATS, Export, format_of
 from dipre_spider.operations.patterns import describe_patterns
 from dipre_spider.operations.status import overview
-from dipre_spider.operations.text import as_table, counted
 from dipre_spider.operations.why import explain, find_rows
 from dipre_spider.store import relations
+from dipre_spider.terminal import as_table, counted, from_difference
 
 _MOST_EXPLAINED = 5
 _MOST_CHANGES = 200
@@ -186,4 +186,5 @@ def changes(args: Namespace) -> None:
 
 
 def _cell(change: dict[str, Any], name: str) -> str:
-    return " → ".join(dict.fromkeys(change[side][name] for side in ("before", "after") if change[side]))
+    values = list(dict.fromkeys(change[side][name] for side in ("before", "after") if change[side]))
+    return " → ".join(from_difference(values[0], values[1], 33) if len(values) == 2 else values)

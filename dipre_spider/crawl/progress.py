@@ -14,6 +14,7 @@ from scrapy.logformatter import LogFormatter
 from dipre_spider.crawl.session import Session
 from dipre_spider.errors import DipreError
 from dipre_spider.store import status
+from dipre_spider.terminal import working
 
 logger = logging.getLogger(__name__)
 
@@ -48,7 +49,10 @@ class Progress:
 
     async def _show(self, session: Session) -> None:
         queued, counted_at = 0, 0.0
-        with suppress(DipreError), _spinner() if self.live else nullcontext() as spinner:  # the crawl reports it
+        with (
+            suppress(DipreError),
+            working("Starting") if self.live else nullcontext() as spinner,
+        ):  # the crawl reports it
             while True:
                 await asyncio.sleep(self.interval)
                 if not session.closing and time.monotonic() - counted_at > 1 + queued / 50_000:
@@ -65,9 +69,3 @@ class Progress:
                     spinner.update(line)
                 else:
                     logger.info(line)
-
-
-def _spinner() -> Any:
-    from rich.console import Console
-
-    return Console(stderr=True).status("Starting")

@@ -10,6 +10,7 @@ from dipre_spider.extraction.hits import Slot, slots
 from dipre_spider.extraction.page import Page, ancestors
 from dipre_spider.extraction.patterns import Pattern, Values
 from dipre_spider.extraction.records import Record, read_record
+from dipre_spider.extraction.shapes import Shape
 from dipre_spider.extraction.templates import SAME_TEMPLATE, is_built_on
 from dipre_spider.extraction.whereabouts import scope_clues
 
@@ -51,7 +52,7 @@ def read_page(page: Page, pattern: Pattern, *, with_links: bool = False) -> list
     found = list(records(page, pattern))
     plain = [record for _, record in found]
     with_heading = any(clue.kind == "heading" for clue in pattern.scope)
-    spellings: dict[str, Values] = {}
+    spellings, shapes = dict[str, Values](), [column.shape for column in pattern.columns]
     groups, headers = _groups(plain, pattern), set[Values]()  # a long table may repeat its header
     for rank, ((slot, record), group) in enumerate(zip(found, groups, strict=True)):
         opens_list = not rows or rows[-1].group != group
@@ -74,8 +75,8 @@ def read_page(page: Page, pattern: Pattern, *, with_links: bool = False) -> list
             key = row_key(values)
             if _differs_in_case(spellings.setdefault(key, values), values):
                 key += "\t" + " ".join(values)
-            fits = (c.shape.likeness(value) for c, value in zip(pattern.columns, values, strict=True) if value)
-            rows.append(Row(values, key, lacks, group, rank, sum(odd or fit < 0.45 for fit in fits), boxed, link))
+            misfits = map(bool, values) if odd else map(Shape.is_misfit, shapes, values)
+            rows.append(Row(values, key, lacks, group, rank, sum(misfits), boxed, link))
     return rows
 
 

@@ -77,6 +77,9 @@ class Shape:
     def numeric(self) -> bool:
         return set(self.kinds) <= {"number", "mixed"}
 
+    def is_misfit(self, value: str) -> bool:
+        return bool(value) and self.likeness(value) < 0.45
+
     def likeness(self, value: str) -> float:
         """From 0 to 1: how much `value` looks like one more value of the column."""
         kind, form = traits(value)

@@ -29,10 +29,14 @@ def _name_clues(url: str) -> set[Clue]:
     return {Clue("url_word", f"{words[0]}…"), Clue("url_word", f"…{words[-1]}")} if len(words) > 1 else set()
 
 
+def page_clues(url: str) -> frozenset[Clue]:
+    return url_clues(url) | _name_clues(url)
+
+
 def scope_clues(piece: Piece, *, with_heading: bool = True) -> set[Clue]:
     page = piece.page
     if "url" not in page.memo:
-        page.memo["url"] = url_clues(page.url) | _name_clues(page.url)
+        page.memo["url"] = page_clues(page.url)
     clues: set[Clue] = place_clues(piece) | page.memo["url"]
     if with_heading and (heading := measure(piece, "heading")):
         clues.add(Clue("heading", heading))

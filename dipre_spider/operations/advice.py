@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from dipre_spider.crawl.links import NOFOLLOW, NOT_HTML, OFF_SITE
-from dipre_spider.operations.text import counted
 from dipre_spider.store.relations import Relation
 from dipre_spider.store.rows import CANDIDATES_COUNTED
+from dipre_spider.terminal import counted
 
 _SHOWN = 3
 
@@ -37,6 +37,8 @@ def _on_seeds(relation: Relation, trusted: Sequence[Any]) -> Iterator[str]:
         yield f"The seed {show_row(seed['values'])} looks wrong: the pages have {show_row(seed['instead'])}."
     if unseen := [show_row(seed["values"]) for seed in seeds if seed["state"] == "unseen"]:
         yield f"No page showed {len(unseen)} of the {len(seeds)} seeds: {_some(unseen)}. Spell them as a page does."
+        if not "".join(unseen).replace("…", "").isascii():
+            yield 'If their letters look wrong here, save the seeds file as UTF-8 (in Excel, "CSV UTF-8").'
     if fields := report.get("unseen_fields"):
         yield f"No page showed any seed's {_some(fields)}. Check the spelling, or whether scripts fill it in (js=true)."
     taught = {row.site for row in trusted}

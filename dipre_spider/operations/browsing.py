@@ -95,9 +95,7 @@ def find(connection: Connection, relation: Relation, index: RowIndex, wanted: Fi
         ]
         mask &= index.mask_of(index.read_by(own))
     if wanted.pattern:
-        fingerprint = find_pattern(connection, relation, wanted.pattern)
-        own = [p.id for p in patterns.every(connection, relation.id) if p.fingerprint == fingerprint]
-        mask &= index.mask_of(index.read_by(own))
+        mask &= index.mask_of(index.read_by([find_pattern(connection, relation, wanted.pattern).id]))
     return Matches(index, mask, _order(connection, index, chosen))
 
 

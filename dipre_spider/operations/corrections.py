@@ -5,7 +5,7 @@ from typing import Any
 
 from dipre_spider.errors import DipreError
 from dipre_spider.extraction.hits import MAX_VALUE_LENGTH
-from dipre_spider.extraction.patterns import Values
+from dipre_spider.extraction.patterns import Pattern, Values
 from dipre_spider.inputs.seeds import clean_value
 from dipre_spider.operations.advice import show_row
 from dipre_spider.operations.patterns import find_pattern
@@ -47,8 +47,8 @@ def judge_row(database: Database, relation: Relation, row: Stored, *, accepted: 
 
 
 def judge_pattern(database: Database, relation: Relation, short: str, *, accepted: bool) -> int:
-    fingerprint = database.read(find_pattern, relation, short)
-    return database.write(corrections.record, relation.id, "accept" if accepted else "reject", fingerprint=fingerprint)
+    pattern = database.read(find_pattern, relation, short).definition
+    return database.write(corrections.record, relation.id, "accept" if accepted else "reject", pattern=pattern)
 
 
 def add_row(database: Database, relation: Relation, values: Mapping[str, str], site: str) -> int:
@@ -78,6 +78,6 @@ def history(database: Database, relation: Relation) -> list[dict[str, Any]]:
     listed = []
     for made in database.read(corrections.history, relation.id):
         shown = [show_row(values) for values in [*made["rejected"][:1], *(values for values, _ in made["accepted"])]]
-        what = f"pattern {made['fingerprint'][:8]}" if made["fingerprint"] else " → ".join(shown)
+        what = f"pattern {Pattern.from_dict(made['pattern']).fingerprint[:8]}" if made["pattern"] else " → ".join(shown)
         listed.append({"number": made["id"], "made_at": iso(made["made_at"]), "action": made["action"], "what": what})
     return listed

@@ -10,8 +10,8 @@ from dipre_spider.extraction.clues import NEAR, Clue
 from dipre_spider.extraction.confidence import THRESHOLD
 from dipre_spider.extraction.cuts import CLAUSE, shared_start
 from dipre_spider.extraction.patterns import Pattern, Reader
-from dipre_spider.store import corrections, patterns
-from dipre_spider.store.database import Connection
+from dipre_spider.store import patterns
+from dipre_spider.store.database import AnyRow, Connection
 from dipre_spider.store.relations import Relation
 
 _TESTS = {
@@ -34,7 +34,6 @@ def describe_patterns(connection: Connection, relation: Relation) -> list[dict[s
         taught[row.pattern_id].append(row)
     stored, described = patterns.every(connection, relation.id), []
     names = {row.id: row.fingerprint[:8] for row in stored}
-    verdicts = corrections.in_force(connection, relation.id).verdicts
     for row in stored:
         pattern, fields = Pattern.from_dict(row.definition), relation.fields
         prefix, *middles, suffix = _shared_contexts(
@@ -46,7 +45,7 @@ def describe_patterns(connection: Connection, relation: Relation) -> list[dict[s
                 "id": names[row.id],
                 "fingerprint": row.fingerprint,
                 "site": row.site,
-                "state": "rejected" if verdicts.get(row.fingerprint) is False else state,
+                "state": state if row.confidence else "rejected",
                 "layout": "one record a page" if pattern.anchor is None else "list",
                 "order": [fields[f] for f in pattern.order],
                 "url_prefix": pattern.url_prefix.replace("0", "*"),
@@ -68,16 +67,14 @@ def describe_patterns(connection: Connection, relation: Relation) -> list[dict[s
     return described
 
 
-def find_pattern(connection: Connection, relation: Relation, short: str) -> str:
-    """The fingerprint that starts so."""
-    found = [
-        row.fingerprint for row in patterns.every(connection, relation.id) if row.fingerprint.startswith(short.lower())
-    ]
+def find_pattern(connection: Connection, relation: Relation, short: str) -> AnyRow:
+    """The pattern whose fingerprint starts so."""
+    found = [row for row in patterns.every(connection, relation.id) if row.fingerprint.startswith(short.lower())]
     if len(found) != 1:
         raise DipreError(
             f"{'Several patterns have' if found else 'No pattern has'} the id {short}. dipre patterns lists them."
         )
-    return str(found[0])
+    return found[0]
 
 
 def _shared_contexts(examples: list[list[str]]) -> list[str]:

@@ -4,10 +4,10 @@ from dipre_spider.errors import DipreError
 from dipre_spider.inputs.jobs import Job
 from dipre_spider.operations.history import count_changes, in_words
 from dipre_spider.operations.status import overview
-from dipre_spider.operations.text import as_table, counted
 from dipre_spider.store import queue, relations, rows, status
 from dipre_spider.store.database import Database
 from dipre_spider.store.relations import Relation
+from dipre_spider.terminal import as_table, counted
 from dipre_spider.urls import site_of
 
 

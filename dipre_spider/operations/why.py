@@ -8,8 +8,9 @@ from dipre_spider.bootstrap.tasks import quote
 from dipre_spider.errors import DipreError
 from dipre_spider.extraction.confidence import THRESHOLD
 from dipre_spider.extraction.folding import fold_value
-from dipre_spider.extraction.patterns import Pattern, Values
+from dipre_spider.extraction.patterns import Pattern
 from dipre_spider.extraction.schema import Schema
+from dipre_spider.extraction.whereabouts import page_clues
 from dipre_spider.operations.patterns import describe_patterns
 from dipre_spider.operations.times import iso
 from dipre_spider.store import pages, patterns, queue, rows
@@ -19,8 +20,12 @@ from dipre_spider.store.publishing import CANDIDATE, GONE
 from dipre_spider.store.relations import Relation
 from dipre_spider.store.rows import Selection, Stored
 
+MOST_FOUND = 200
 
-def find_rows(connection: Connection, relation: Relation, words: Sequence[str], limit: int = 200) -> list[Stored]:
+
+def find_rows(
+    connection: Connection, relation: Relation, words: Sequence[str], limit: int = MOST_FOUND
+) -> list[Stored]:
     """The rows that hold each of the words. If some have them as whole values, only those."""
     selection = Selection(STATUSES, words=tuple(" ".join(word.split()) for word in words), limit=limit)
     found = rows.fetch(connection, relation, selection)
@@ -41,7 +46,7 @@ def explain(connection: Connection, relation: Relation, row: Stored) -> dict[str
         spelling = tuple(proof.spelling or row.values)
         if row.status == CANDIDATE and doubt is None:  # the best reading comes first
             best = learned[proof.pattern_id]
-            doubt = doubt_of(relation.task.schema, row.values, best.definition, best.confidence)
+            doubt = doubt_of(relation.task.schema, row, best.definition, best.confidence)
         [document] = pages.documents(connection, [proof.version_id])
         text = []
         for _, order, contexts in quote(
@@ -66,15 +71,20 @@ def explain(connection: Connection, relation: Relation, row: Stored) -> dict[str
     }
 
 
-def doubt_of(schema: Schema, values: Values, definition: dict[str, Any], confidence: float) -> str:
+def doubt_of(schema: Schema, row: Stored, definition: dict[str, Any], confidence: float) -> str:
     """Why a row is only a candidate, given the definition and confidence of the pattern that read it best."""
     if confidence < THRESHOLD:
         return "Too little speaks for its pattern."
-    if empty := [schema.fields[f] for f in sorted(Pattern.from_dict(definition).shown) if not values[f]]:
+    pattern, values, url = Pattern.from_dict(definition), row.values, row.url
+    if empty := [schema.fields[f] for f in pattern.shown if not values[f]]:
         return f"It has no {' and no '.join(empty)}."
     if odd := [name for f, name in enumerate(schema.fields) if not schema.type_of(f).admits(values[f])]:
         return f"Its {odd[0]} does not match that field's regex."
-    return "It stands apart from the rows that taught its pattern, by its place or the look of its values."
+    if odd := [schema.fields[f] for f in pattern.shown if pattern.columns[f].shape.is_misfit(values[f])]:
+        return f"Its {odd[0]} looks unlike those of the rows that taught its pattern."
+    if url and any(clue.kind.startswith("url") and clue not in page_clues(url) for clue in pattern.binding):
+        return "Its page's URL is unlike those of the pages that taught its pattern."
+    return "It stands in another list, or on another kind of page, than the rows that taught its pattern."
 
 
 def _last_seen(connection: Connection, row: Stored) -> dict[str, str | None] | None:

@@ -18,7 +18,7 @@ from dipre_spider.crawl.referee import PageItem
 from dipre_spider.crawl.session import Session, Setup
 from dipre_spider.errors import DipreError
 from dipre_spider.operations import rows, summary
-from dipre_spider.operations.text import printable
+from dipre_spider.terminal import printable
 
 logger = logging.getLogger(__name__)
 

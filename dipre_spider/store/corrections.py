@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, delete, insert, select
 
 from dipre_spider.extraction.folding import row_key
-from dipre_spider.extraction.patterns import Values
+from dipre_spider.extraction.patterns import Pattern, Values
 from dipre_spider.store.tables import corrections
 
 
 class Verdicts(NamedTuple):
     accepted: tuple[tuple[Values, str], ...]  # each row with its site, if it is a per-site one
     rejected: tuple[Values, ...]
-    verdicts: dict[str, bool]  # by a pattern's fingerprint
+    patterns: tuple[tuple[Pattern, bool], ...]  # each with whether it is accepted; the latest first
 
 
 def record(
@@ -24,9 +24,9 @@ def record(
     *,
     accepted: Sequence[tuple[Values, str]] = (),
     rejected: Sequence[Values] = (),
-    fingerprint: str | None = None,
+    pattern: dict[str, Any] | None = None,
 ) -> int:
-    row = {"action": action, "accepted": accepted, "rejected": rejected, "fingerprint": fingerprint}
+    row = {"action": action, "accepted": accepted, "rejected": rejected, "pattern": pattern}
     added = insert(corrections).values(relation_id=relation_id, made_at=time.time(), **row)
     return int(connection.execute(added.returning(corrections.c.id)).scalar_one())
 
@@ -45,10 +45,10 @@ def in_force(connection: Connection, relation_id: int) -> Verdicts:
     """Where two corrections speak of the same thing, the later one holds."""
     accepted: dict[tuple[str, str], tuple[Values, str]] = {}
     rejected: dict[str, Values] = {}
-    verdicts = {}
+    patterns = []
     for correction in history(connection, relation_id):
-        if correction["fingerprint"]:
-            verdicts[correction["fingerprint"]] = correction["action"] == "accept"
+        if correction["pattern"]:
+            patterns.append((Pattern.from_dict(correction["pattern"]), correction["action"] == "accept"))
         for values in correction["rejected"]:
             rejected[row_key(values)] = tuple(values)
             accepted = {which: row for which, row in accepted.items() if which[0] != row_key(values)}
@@ -56,4 +56,4 @@ def in_force(connection: Connection, relation_id: int) -> Verdicts:
             rejected.pop(row_key(values), None)
             accepted.pop((row_key(values), site), None)
             accepted[row_key(values), site] = tuple(values), site
-    return Verdicts(tuple(accepted.values()), tuple(rejected.values()), verdicts)
+    return Verdicts(tuple(accepted.values()), tuple(rejected.values()), tuple(reversed(patterns)))

@@ -219,7 +219,7 @@ corrections = _table(
     _needed("action", Text),
     _needed("accepted", JSON, []),
     _needed("rejected", JSON, []),
-    _optional("fingerprint", Text),
+    _optional("pattern", JSON),  # the definition of the pattern that was judged
 )
 
 memos = _table("memos", _hashed(), _needed("relation_id", Integer), _needed("value", LargeBinary))

@@ -247,3 +247,11 @@ def test_an_old_price_after_the_new_one():
 
 def test_a_template_that_a_script_would_fill_is_no_record():
     assert extract(each(ITEM, [*BOOKS, ("{{ author }}", "{{ title }}")]), BOOKS[:3]) == set(BOOKS)
+
+
+def test_a_word_of_an_address_is_no_field_of_a_later_layout():
+    rows = [(kind, title) for (_, title), kind in zip(make_books(24), ["novel", "essay", "poem"] * 8, strict=True)]
+    pages = {"/all.html": f"<ul>{each('<li><b>{1}</b> <i>{0}</i></li>', rows[:12])}</ul>"}
+    page = "<p><a class=up href='/shelf-{0}-all.html'>Up</a></p><h1>{1}</h1>"
+    pages |= own_pages(page, [*rows[3:12], ("help", "Opening Hours")], "/page{n}.html")
+    assert table_of(pages, rows[:3], ("kind", "title")) == set(rows[:12])

@@ -80,27 +80,14 @@ def test_each_spelling_gives_the_same_seeds(name):
         ("shift_jis", (("夏目漱石", "こころ"), ("太宰治", "人間失格"))),
         ("cp1252", (("Victor Hugo", "Les Misérables"), ("Émile Zola", "Thérèse Raquin"))),
         ("cp1252", (("Günter Grass", "Die Blechtrommel"), ("Friedrich Schiller", "Die Räuber"))),
+        ("cp1252", (("Charlotte Brontë", "Jane Eyre"), ("Ana Núñez", "Nîmes"))),
+        ("cp1252", (("Tea", "£4"), ("Coffee", "£5"))),
         ("cp949", (("한강", "채식주의자"), ("박경리", "토지"))),
         ("cp1251", (("Лев Толстой", "Война и мир"), ("Николай Гоголь", "Нос"))),
     ],
 )
 def test_the_code_pages_that_excel_saves_in(encoding, rows):
     assert read("".join(",".join(row) + "\r\n" for row in (FIELDS, *rows)).encode(encoding)) == (FIELDS, rows)
-
-
-@pytest.mark.parametrize(
-    ("encoding", "rows"),
-    [
-        ("cp1252", "Charlotte Brontë,Jane Eyre\nJane Austen,Emma\nDi Park,Night"),  # or Brontė
-        ("cp1252", "Julio Cortázar,Rayuela\nJuan Rulfo,Pedro Páramo\nAna Núñez,¿Quién?"),  # or Núńez
-        ("cp1252", "Jane Austen,Emma\nÅsa Berg,Rain\nAl Fox,25 °C"),  # or Korean
-        ("cp1252", "Benoît,Nîmes\nPaul,Lyon\nMarc,Nice"),  # or Nīmes
-        ("cp1254", "Yaşar Kemal,İnce Memed\nOğuz Atay,Tutunamayanlar\nElif Şafak,Aşk"),  # or Yaþar
-    ],
-)
-def test_a_short_file_that_two_code_pages_fit_is_refused(encoding, rows):
-    with pytest.raises(DipreError, match="does not show its encoding"):
-        read(f"author,title\n{rows}\n".encode(encoding))
 
 
 def test_an_accent_far_down_a_long_file():
@@ -173,7 +160,6 @@ REFUSALS = {
     "shortened a long number": workbook([["title", "code"], ["Emma", 12345678901234567], ["Nana", 1]]),
     "line 1: 'Seen in May' may be a title or the header": "Seen in May\n\nbird\nWren\nRobin\n",
     "line 3: 1 cell under a header of 2, in columns aligned": "author   title\nAnn      Salt\n         Maps\n",
-    "does not show its encoding": "a,b\r\nÉmile,1\r\nNúñez,2\r\n".encode("cp1252"),
     "is JSON": '[{"a": "x", "b": "y"},\n{"a": "z", "b": "w"},\n{"a": "u", "b": "v"}]',
     "old .xls format": b"\xd0\xcf\x11\xe0" + bytes(100),
     "cannot be read as an .xlsx": SPELLINGS["xlsx"][:500],

@@ -193,6 +193,18 @@ def test_rejecting_lowers_a_pattern_and_withdraws_what_only_it_taught(user, serv
     assert user.table() == set(BOOKS)
 
 
+def test_a_verdict_holds_for_a_pattern_that_new_seeds_reword(any_user, serve):
+    item = "<li><h3>{1}</h3><p>In stock</p><p class='{by}'>{0}</p></li>"
+    page = "".join(item.format(*book, by="by" * (n < 29)) for n, book in enumerate(BOOKS))
+    any_user.crawl(serve({"/index.html": f"<ul>{page}</ul>"}), seeds=any_user.seeds(FIELDS, BOOKS[:3]))
+    [first] = any_user.json("patterns")
+    any_user.dipre("reject", "--pattern", first["id"])
+    any_user.dipre("add", f"author={BOOKS[29][0]}", f"title={BOOKS[29][1]}")
+    [reworded] = any_user.json("patterns")
+    assert (reworded["id"] == first["id"], reworded["state"]) == (False, "rejected")
+    assert any_user.table() == {BOOKS[29]}
+
+
 def test_accepting_a_candidate_brings_in_its_like(user, serve):
     site = serve(
         {

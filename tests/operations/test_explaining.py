@@ -7,7 +7,7 @@ from dipre_spider import api
 from dipre_spider.extraction.cuts import CLAUSE, Cut
 from dipre_spider.extraction.schema import Schema
 from dipre_spider.operations.patterns import describe_reader
-from dipre_spider.operations.why import doubt_of
+from dipre_spider.operations.why import doubt_of, find_rows
 from dipre_spider.store import patterns, relations
 from tests.support.books import FIELDS, book_list, links, make_books, paged
 
@@ -39,12 +39,34 @@ def test_the_advice_counts_only_whole_candidates_and_is_silent_at_none(any_user,
 
 def test_why_gives_a_candidates_doubt(user, serve):
     crawl_with_candidates(user, serve)
-    assert "It stands apart from the rows that taught its pattern" in user.dipre("why", BOOKS[15][1]).stdout
+    assert (
+        "Its page's URL is unlike those of the pages that taught its pattern." in user.dipre("why", BOOKS[15][1]).stdout
+    )
     assert "It has no author." in user.dipre("why", BOOKS[20][1]).stdout
     assert user.json("why", BOOKS[5][1])[0]["doubt"] is None
     with user.store() as database:
-        [pattern] = database.read(patterns.every, database.read(relations.get, None).id)
-    assert doubt_of(Schema(FIELDS), BOOKS[15], pattern.definition, 0.5) == "Too little speaks for its pattern."
+        relation = database.read(relations.get, None)
+        [pattern], [row] = database.read(patterns.every, relation.id), database.read(find_rows, relation, BOOKS[15])
+    assert doubt_of(Schema(FIELDS), row, pattern.definition, 0.5) == "Too little speaks for its pattern."
+    odd = row._replace(values=("12.50", row.values[1]))
+    assert doubt_of(Schema(FIELDS), odd, pattern.definition, 0.9).startswith("Its author looks unlike")
+
+
+def test_a_change_at_the_end_of_a_long_value_is_shown(user, serve):
+    author, start = BOOKS[9][0], BOOKS[9][1] + ", and what came of it" * 4
+    site = serve({"/index.html": book_list([*BOOKS[:9], (author, f"{start} in May")])})
+    user.crawl(site, seeds=user.seeds(FIELDS, BOOKS[:3]), key="author")
+    site.pages["/index.html"] = book_list([*BOOKS[:9], (author, f"{start} in June")])
+    user.crawl(relation="books")
+    assert "…it in May → …it in June" in user.dipre("changes").stdout
+
+
+def test_a_seed_that_was_misread_is_reported_with_the_likely_cause(user, serve):
+    rows = [*BOOKS[:9], ("Oğuz Atay", "Şiirler")]
+    seeds = user.seeds(FIELDS, [*rows[:3], rows[9]])
+    seeds.write_bytes(seeds.read_text(encoding="utf-8").encode("cp1254"))
+    assert "save the seeds file as UTF-8" in user.crawl(serve({"/index.html": book_list(rows)}), seeds=seeds).stderr
+    assert user.table() == set(rows)
 
 
 def test_why_says_where_and_when_a_gone_row_was_last_seen(any_user, serve):

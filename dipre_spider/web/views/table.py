@@ -119,6 +119,6 @@ def review() -> ResponseReturnValue:
         for found in database.read(rows_by_id, now.relation, [n for n in ids if n not in answered][:_REVIEWED]):
             number, count = doubts[found.id]
             if found.status == "candidate" and (pattern := learned.get(number)):
-                doubt = doubt_of(now.relation.task.schema, found.values, pattern.definition, pattern.confidence)
+                doubt = doubt_of(now.relation.task.schema, found, pattern.definition, pattern.confidence)
                 cards.append({"row": found, "pattern": pattern, "alike": count, "doubt": doubt})
     return render_template("review.html", cards=cards, total=total, page=page, size=_REVIEWED)
