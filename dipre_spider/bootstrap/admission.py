@@ -16,6 +16,8 @@ from dipre_spider.extraction.reading import Row
 def admit(site: Site, learned: Learned, teaching: Teaching) -> None:
     agreed = learned.agreement.agreed
     new_seeds = (agreed & teaching.keyed_seeds.keys()).difference(*(other.agreement.agreed for other in site.accepted))
+    if site.accepted and len(learned.agreement.contradicted) > max(0.3 * len(agreed), 2):
+        new_seeds = set()  # one seed does not outweigh what the site has shown already
     learned.primary = bool(new_seeds) or not any(ref.current and ref.id in site.read for ref in site.refs)
     if not new_seeds and not learned.judged:
         later_list = learned.is_list and not learned.primary

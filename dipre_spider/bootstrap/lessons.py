@@ -13,6 +13,7 @@ MAX_EXAMPLES = 14
 _MAX_PAGES = 24
 _MAX_BYTES = 2_500_000
 _OTHER_PAGES = 10
+_SMALL_PAGES, _SMALL_BYTES = 30, 600_000  # where pages are small, more of them cost little
 _MAX_TUPLES = 5_000
 
 
@@ -25,6 +26,10 @@ class Sightings:
     def add(self, key: str, sighting: Sighting, ref: Ref) -> None:
         if key in self._seen or len(self._seen) < _MAX_TUPLES:
             seen = self._seen[key]
+            if seen and seen[0][0].whole != sighting.whole:  # pages that have only its words are a last resort
+                if not sighting.whole:
+                    return
+                seen.clear()
             seen.append((sighting, ref))
             if len(seen) > (200 if len(self._seen) < 100 else 20):
                 seen[:] = _best(seen, len(seen) // 2)
@@ -78,7 +83,7 @@ def with_neighbours(sample: Iterable[Ref], site: Sequence[Ref]) -> list[Ref]:
     # A list's first and last pages are the likeliest to differ: top ranks are styled, and leftovers incomplete.
     alike = sorted((ref for ref in others if not distances[ref]), key=lambda ref: (len(ref.url), ref.url))
     others = list(dict.fromkeys([*alike[:2], *alike[-1:], *sorted(others, key=distances.__getitem__)]))
-    for ref in others[:_OTHER_PAGES]:
-        if sum(page.size for page in pages) + ref.size < _MAX_BYTES:
+    for n, ref in enumerate(others[:_SMALL_PAGES]):
+        if sum(page.size for page in pages) + ref.size < (_MAX_BYTES if n < _OTHER_PAGES else _SMALL_BYTES):
             pages.append(ref)
     return pages

@@ -12,8 +12,8 @@ from dipre_spider.extraction.clues import NEAR, POSITION_KINDS, Clue, all_clues
 from dipre_spider.extraction.cuts import Cut, propose_cuts
 from dipre_spider.extraction.folding import find_spans
 from dipre_spider.extraction.hits import Hit, overlaps
-from dipre_spider.extraction.labels import has_label_after, has_true_label
-from dipre_spider.extraction.page import Unit, ancestors, is_main_heading
+from dipre_spider.extraction.labels import has_label_after, has_true_label, outermost, wording
+from dipre_spider.extraction.page import WHOLE, Unit, ancestors
 from dipre_spider.extraction.visible import JSON_TAG
 
 _SIMILAR = 0.4
@@ -35,9 +35,9 @@ class Alignment:
 
     @cached_property
     def shared(self) -> frozenset[Clue]:
-        """A neighbouring field is no label, even if the examples happen to have one value in it."""
+        """Even if the examples happen to have one value in a field, that value is no label or class to go by."""
         clues = frozenset.intersection(*(all_clues(hit.piece) for hit in self.hits.values()))
-        return frozenset(clue for clue in clues if clue.kind not in {"label", "next"} or clue.value not in self.values)
+        return frozenset(clue for clue in clues if _spelling(clue) not in self.values)
 
     @cached_property
     def names(self) -> frozenset[Clue]:
@@ -63,12 +63,20 @@ class Alignment:
 
     @cached_property
     def is_main_heading(self) -> bool:
-        return self.first.piece.unit.visible and all(is_main_heading(hit.piece.element) for hit in self.hits.values())
+        pieces = (hit.piece for hit in self.hits.values())
+        return all(piece.unit.visible and piece.page.is_main_heading(piece.element) for piece in pieces)
+
+    @cached_property
+    def is_outermost(self) -> bool:
+        """Whether the value is all of an element, and the element around that has more."""
+        hit, element = self.first, self.first.piece.element
+        return hit.piece.unit == WHOLE and not _slack(hit) and outermost(element).mem_id == element.mem_id
 
     @cached_property
     def _kind(self) -> tuple[object, ...]:
-        said = frozenset(clue for clue in self.shared if clue.kind in {"label", "column", "path"})
-        return self.first.piece.element.tag, self.first.piece.unit, self.names, said
+        kinds = {"column", "path", *["label"] * (self.true_label or not self.names)}
+        said, piece = frozenset(clue for clue in self.shared if clue.kind in kinds), self.first.piece
+        return piece.element.tag, piece.unit.visible or piece.unit, self.names, said
 
     def resembles(self, other: "Alignment") -> bool:
         """Whether both read the same characters, or the same kind of element."""
@@ -92,6 +100,12 @@ class Alignment:
             )
         hidden = piece.element.tag in {"title", "option", JSON_TAG}
         return 0.06 * hidden + {"line": 0.003, "run": 0.005}.get(piece.unit.kind, 0.0)
+
+
+def _spelling(clue: Clue) -> str | None:
+    if clue.kind == "name":
+        return wording(clue.value.partition("=")[2])
+    return clue.value if clue.kind in {"label", "next"} else None
 
 
 def reach(anchor: Hit, hit: Hit) -> int:
@@ -179,8 +193,14 @@ def align(
 
 
 def _varied(options: Sequence[Alignment]) -> list[Alignment]:
-    """One place can be read through each element around it. Further places come before a third such view."""
-    views = [sum(map(option.resembles, options[:n])) for n, option in enumerate(options)]
+    """One place can be read through each element around it. Further places come before a third such view.
+
+    The outermost view does not count the inner ones: in other rows, a link around the value may be missing.
+    """
+    views = [
+        sum(option.resembles(other) for other in options[:n] if other.is_outermost >= option.is_outermost)
+        for n, option in enumerate(options)
+    ]
     order = sorted(range(len(options)), key=lambda n: (-len(options[n].hits), views[n] > 1))
     return [options[n] for n in order]
 

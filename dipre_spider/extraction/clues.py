@@ -167,7 +167,7 @@ def _after(piece: Piece, _: int) -> str:
         if text := fold(node.text_content or ""):
             return "text" if text[-1].isalnum() else text[-1]
         node = node.prev
-    return "start" if node is None else f"<{node.tag}>"
+    return "start" if node is None else "a heading" if node.tag in HEADINGS else f"<{node.tag}>"
 
 
 def _heading(piece: Piece, _: int) -> str:

@@ -23,10 +23,10 @@ class Choice:
 
 
 def choose_column(
-    proposals: Sequence[Proposal], known: Known, slots: Sequence[Slot], *, borrowed: bool
+    proposals: Sequence[Proposal], known: Known, slots: Sequence[Slot], *, name: str = "", borrowed: bool
 ) -> Choice | None:
     shape = Shape.of(value for _, value in known.values())
-    trials = ranked_trials(proposals, known, slots, shape, borrowed=borrowed)
+    trials = ranked_trials(proposals, known, slots, shape, name=name, borrowed=borrowed)
     if not trials:
         return None
     first = _surest(trials, shape)
@@ -41,7 +41,8 @@ def choose_column(
 
 def _surest(trials: Sequence[Trial], shape: Shape) -> Trial:
     """A reader that counts fills the gaps of one that knows its field, but with other fields' values."""
-    best = trials[0]
+    equals = (trial for trial in trials if trial.score > trials[0].score - 0.002 and trial.values == trials[0].values)
+    best = next((trial for trial in equals if trial.sure), trials[0])
     filled = sum(map(bool, best.values))
     for trial in trials:
         if best.sure and (best.reader.cut.whole or best.explained or not trial.reader.cut.whole):
@@ -50,10 +51,16 @@ def _surest(trials: Sequence[Trial], shape: Shape) -> Trial:
             fills = [(n, value) for n, value in enumerate(best.values) if value and not trial.values[n]]
             odd = shape.numeric and all(shape.likeness(value) < 0.75 for _, value in fills)
             if trial.explained or odd or not best.plain or (_is_cut_around(best, trial) and not best.explained):
-                # A heading can vouch for a value, unless that is merely its first word.
-                headings = [other for other in trials if other.reader.tag == "h1" and other.reader.cut.suffix != " "]
-                return best if any(other.values[n] == value for other in headings for n, value in fills) else trial
+                return best if _are_vouched_for(best, fills, trials) else trial
     return best
+
+
+def _are_vouched_for(best: Trial, fills: Sequence[tuple[int, str]], trials: Sequence[Trial]) -> bool:
+    """By a heading, unless a value is merely its first word; or, for most of them, by any other place."""
+    headings = [other for other in trials if other.reader.tag == "h1" and other.reader.cut.suffix != " "]
+    others = [other for other in trials if other.varies and not other.shares_place(best)]
+    confirmed = sum(any(other.values[n] == value for other in others) for n, value in fills)
+    return 2 * confirmed > len(fills) or any(other.values[n] == value for other in headings for n, value in fills)
 
 
 def _fallbacks(first: Trial, others: Sequence[Trial]) -> list[Reader]:
@@ -110,6 +117,8 @@ def _source(reader: Reader) -> tuple[object, ...]:
 
 
 def _has_own_name(reader: Reader) -> bool:
+    if reader.tag in {"h1", "title"} and reader.cut.worded:  # "Module mod_ssl"
+        return True
     named = reader.tag == "h1" or any(clue.kind in {"name", "link"} and not clue.level for clue in reader.clues)
     return named and reader.cut.whole and not reader.positional and all(clue.kind != "next" for clue in reader.clues)
 

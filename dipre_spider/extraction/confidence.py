@@ -16,7 +16,6 @@ from dipre_spider.extraction.reading import Row
 from dipre_spider.extraction.schema import Schema
 from dipre_spider.extraction.scope import effective_lacks
 from dipre_spider.extraction.shapes import is_cut_short
-from dipre_spider.extraction.templates import SAME_TEMPLATE
 
 THRESHOLD = 0.7  # rows below it are candidates: kept, but neither exported nor taught from
 HIGHEST = 0.99
@@ -159,7 +158,6 @@ def _product(confidence: float, trust: float) -> float:
 def row_trusts(pattern: Pattern, rows: Sequence[Row]) -> list[float]:
     """For each row that the pattern read on one page, the share of the pattern's confidence that it gets."""
     binding = sum(1 << n for n, clue in enumerate(pattern.scope) if clue in pattern.binding)
-    template = sum(1 << n for n, clue in enumerate(pattern.scope) if clue == SAME_TEMPLATE)
     complete = [pattern.is_complete(row.values) for row in rows]
     sizes, wholes = Counter(row.group for row in rows), defaultdict(list)
     for row, whole in zip(rows, complete, strict=True):
@@ -174,11 +172,10 @@ def row_trusts(pattern: Pattern, rows: Sequence[Row]) -> list[float]:
             trust = 0.4
         elif whole:
             trust = 1.0 if not row.misfits else 0.4 if row.misfits == filled or (lacks and not pattern.named) else 0.85
-        elif row.misfits or (lacks & ~usual and pattern.anchor is not None) or lacks & template:
+        elif row.misfits or lacks & ~usual:
             trust = 0.3
-        elif pattern.anchor is None:
-            half = 2 * filled == len(pattern.shown) and pattern.gaps_are_rare
-            trust = 0.85 if 2 * filled > len(pattern.shown) or (half and not lacks) else 0.3
+        elif pattern.anchor is None:  # one text that was not cut in two fills one field
+            trust = 0.85 if 2 * len(set(row.values) - {""}) + pattern.gaps_are_rare > len(pattern.shown) else 0.3
         else:  # a record that lacks a field needs complete ones around it
             ranks = wholes[row.group]
             vouched = filled > 1 or (row.boxed and len(pattern.shown) < 3)

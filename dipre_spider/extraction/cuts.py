@@ -255,8 +255,13 @@ def _candidates(examples: Sequence[tuple[str, Span]]) -> Iterator[tuple[Cut, flo
             yield Cut(form=form), 0.049 if not "".join(lefts).strip() else 0.052
         yield from _by_form(form, prefixes, suffixes, [not "".join(side).strip() for side in (lefts, rights)])
     for prefix in ["", *_delimiters([re.split("(?<=[:：])|(?<=by )", t)[0] for t, _ in examples], before=True)]:
-        if prefix != CLAUSE and not any(LIST_SEPARATOR.search(value) for value in values):
+        if prefix != CLAUSE and not any(LIST_SEPARATOR.search(value) or _is_sentence(value) for value in values):
             yield Cut(prefix, split=True), 0.065
+
+
+def _is_sentence(value: str) -> bool:
+    """Too long for an item of a list. Its like have commas that part no values."""
+    return len(value.encode(errors="ignore")) > 60
 
 
 def _by_form(form: str, prefixes: list[str], suffixes: list[str], bare: list[bool]) -> Iterator[tuple[Cut, float]]:

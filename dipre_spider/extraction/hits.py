@@ -211,6 +211,8 @@ class Slot:
         if len(hits) <= reader.skip:
             return []
         first = hits[reader.skip]
+        if first.piece.text[first.end - 1] in ":：" and shape.is_label(first.value):
+            return []
         if not reader.many:
             return [first]
         if reader.cut.split:

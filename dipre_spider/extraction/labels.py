@@ -95,7 +95,7 @@ def icon_before(piece: Piece, _: int) -> str:
     return ""
 
 
-def _outermost(element: LexborNode) -> LexborNode:
+def outermost(element: LexborNode) -> LexborNode:
     """The outermost of the elements that wrap nothing but this one."""
     for parent in islice(ancestors(element), 1, 3):
         if any(
@@ -109,7 +109,7 @@ def _outermost(element: LexborNode) -> LexborNode:
 
 def _is_pair(first: LexborNode, second: LexborNode) -> bool:
     """Whether the two are all that one item holds, among like items: a list of names and values."""
-    first, second = _outermost(first), _outermost(second)
+    first, second = outermost(first), outermost(second)
     item = second.parent
     if item is None or [node.mem_id for node in islice(item.iter(), 3)] != [first.mem_id, second.mem_id]:
         return False

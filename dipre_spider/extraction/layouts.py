@@ -26,6 +26,7 @@ from dipre_spider.extraction.trials import Known, gives, identity, worth
 from dipre_spider.extraction.whereabouts import scope_clues
 
 MAX_RECORDS = 150  # how many records a field's readers are tried on
+_MAX_TWINS = 30  # records with one anchor value, among which an example is sought
 _PLENTY = 25  # of `Layout.rows`
 
 
@@ -126,7 +127,8 @@ class Workbench:
         for f in (f for f in self.fields if f != layout.anchor):
             known = {e: (found, self.examples[e][f]) for e, found in own.items() if self.examples[e][f]}
             apart = self._apart(layout.proposals[f], known, choices)
-            choice = choose_column(apart, known, sample, borrowed=self.lesson.borrowed) if known and sample else None
+            name, borrowed = self.lesson.schema.fields[f], self.lesson.borrowed
+            choice = choose_column(apart, known, sample, name=name, borrowed=borrowed) if known and sample else None
             if choice:
                 choices[f] = choice
             elif f == layout.lead or (known and f in self.lesson.schema.needed):
@@ -149,15 +151,19 @@ class Workbench:
 
     def widened(self, layout: Layout) -> Layout:
         """Readers chosen on few records may fit only those, and so hide the others from the anchor."""
-        options = [self.with_anchor(layout, proposal) for proposal in layout.proposals[layout.lead][:6]]
-        widest = max(options, key=lambda option: len(self.records(option)))
-        if len(self.records(widest)) <= len(self.records(layout)) or not (refitted := self.with_columns(widest)):
-            return layout
-        wider = self.with_best_anchor(refitted)
-        as_good = wider.standing >= layout.standing and wider.flaws <= layout.flaws + 0.03
-        return (
-            wider if as_good and wider.anchors > layout.anchors + 0.3 and wider.doubt < layout.doubt + 0.04 else layout
-        )
+        options = (self.with_anchor(layout, proposal) for proposal in layout.proposals[layout.lead][:6])
+        count = len(self.records(layout))
+        larger = [option for option in options if len(self.records(option)) > count]
+        widest = sorted(larger, key=lambda option: -len(self.records(option)))[:1]
+        # The widest may take each record's other links too. Alternating rows are twice as many.
+        doubled = [o for o in larger if 1.7 < len(self.records(o)) / count < 2.3 and o is not widest[0]][:1]
+        for option in widest + doubled:
+            if refitted := self.with_columns(option):
+                wider = self.with_best_anchor(refitted)
+                as_good = wider.standing >= layout.standing and wider.flaws <= layout.flaws + 0.03
+                if as_good and wider.anchors > layout.anchors + 0.3 and wider.doubt < layout.doubt + 0.04:
+                    return wider
+        return layout
 
     def records(self, layout: Layout) -> list[Slot]:
         return self._near_and_far(layout)[0]
@@ -197,9 +203,9 @@ class Workbench:
                 by_value.setdefault(slot.anchor and identity(slot.anchor.value), []).append(slot)
         own: list[Slot] = page.matched["by value", reader].get(identity(self.examples[example][layout.lead]), [])
         home = layout.alignment.hits.get(example)
-        if len(own) > 10 and home and home.piece.page is page:  # it stood nearest to the example's other values
+        if len(own) > _MAX_TWINS and home and home.piece.page is page:  # it stood nearest to the example's other values
             own = sorted(own, key=lambda slot: abs(slot.anchor.spot[0] - home.spot[0]) if slot.anchor else 0)
-        return own[:10]
+        return own[:_MAX_TWINS]
 
     def columns(self, layout: Layout) -> list[Column]:
         return [layout.choices[f].column if f in layout.choices else Column((), self.shapes[f]) for f in self.fields]

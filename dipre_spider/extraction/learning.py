@@ -211,15 +211,19 @@ class _Search:
         # Behind another field, an anchor may be missing from some records. Only boxes would show that.
         boxed = all(slot.is_boxed([c.column for c in layout.choices.values()]) for slot in self.bench.records(layout))
         good = (in_front or (boxed and layout.doubt < 0.04)) and layout.flaws < 0.02
+        uncut = {f for f, option in leads if len(option.hits) == most and option.cuts[0][0].whole}
+        good &= all(layout.choices[f].column.readers[0].cut.whole for f in uncut & layout.choices.keys())
         return natural and whole and good and 0.44 * len(values) > len(self.bench.list_pages)
 
 
 def _is_about(page: Page, value: str) -> bool:
-    return any(identity(value) in fold(node.text()) for node in page.select("title, h1")[:3])
+    return any(identity(value) in fold(node.text()) for node in page.main_headings[:3])
 
 
 def _share_titled(alignment: Alignment) -> float:
-    return sum(_is_about(hit.piece.page, hit.value) for hit in alignment.hits.values()) / len(alignment.hits)
+    """A value that the examples share, such as their kind, names at most one of them."""
+    titled = {hit.value for hit in alignment.hits.values() if _is_about(hit.piece.page, hit.value)}
+    return len(titled) / len(alignment.hits)
 
 
 def _own_pages(alignment: Alignment) -> float:

@@ -15,7 +15,7 @@ from selectolax.lexbor import LexborNode
 
 from dipre_spider.extraction.folding import find_spans, fold, fold_value
 from dipre_spider.extraction.hits import Hit, Slot, overlaps
-from dipre_spider.extraction.page import LINE, WHOLE, Page, Piece, Unit, ancestors, is_main_heading
+from dipre_spider.extraction.page import LINE, WHOLE, Page, Piece, Unit, ancestors
 from dipre_spider.extraction.visible import BLOCKS
 
 MAX_PLACES = 10  # a value may stand a thousand times on a page; only the likeliest are weighed
@@ -113,7 +113,8 @@ def mentions(page: Page, value: str, partners: Iterable[str] = ()) -> list[Hit]:
     for distance, place in nsmallest(300, ((remoteness(p), p) for p in _places(page, value)), key=itemgetter(0)):
         element = place.first if place.unit else place.first.parent or place.first
         kind = element.tag, element.attrs.get("class"), element.parent and element.parent.tag, place.unit
-        ranked.append((distance + 1.5 * log1p(seen[kind]) - 3 * (not place.unit and is_main_heading(element)), place))
+        heads = not place.unit and page.is_main_heading(element)
+        ranked.append((distance + 1.5 * log1p(seen[kind]) - 3 * heads, place))
         seen[kind] += 1
     return _expand(page, value, [place for _, place in sorted(ranked, key=itemgetter(0))], None)
 

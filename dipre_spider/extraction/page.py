@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Container, Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -14,7 +15,9 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from dipre_spider.extraction.cuts import LIST_SEPARATOR
 from dipre_spider.extraction.grids import CELLS
 from dipre_spider.extraction.markup import tidy
-from dipre_spider.extraction.visible import BLOCKS, is_struck, seen_text
+from dipre_spider.extraction.visible import BLOCKS, PHRASES, is_struck, seen_text
+
+_UNFINISHED = re.compile(r"\s(?:an?|and|for|in|of|or|the|to|with)\s+$")
 
 
 class Unit(NamedTuple):
@@ -99,6 +102,19 @@ class Page:
     @cached_property
     def base_url(self) -> str:
         return base_url(self.url, self.tree)
+
+    @cached_property
+    def main_headings(self) -> list[LexborNode]:
+        """The title and each h1. A page with no h1 may have one element in its stead."""
+        rivals = () if self.select("h1") else (self.select(".title"), self.select("h2"))
+        return self.select("title, h1") + next((found for found in rivals if len(found) == 1), [])
+
+    @cached_property
+    def _main_heading_ids(self) -> set[int]:
+        return {node.mem_id for node in self.main_headings}
+
+    def is_main_heading(self, element: LexborNode) -> bool:
+        return any(node.mem_id in self._main_heading_ids for node in islice(ancestors(element), 3))
 
     @property
     def source(self) -> bytes:
@@ -199,10 +215,6 @@ def is_old_figure(node: LexborNode) -> bool:
     return any(map(is_struck, islice(ancestors(node if node.is_element_node else node.parent or node), 3)))
 
 
-def is_main_heading(element: LexborNode) -> bool:
-    return any(node.tag in {"h1", "title"} for node in islice(ancestors(element), 3))
-
-
 def _cores(element: LexborNode, selector: str) -> list[LexborNode]:
     cores = [node for node in element.css(selector) if node.mem_id != element.mem_id]
     cores = [node for node in cores if not is_old_figure(node)] or cores
@@ -210,7 +222,8 @@ def _cores(element: LexborNode, selector: str) -> list[LexborNode]:
         return []
     around = takewhile(lambda node: node.mem_id != element.mem_id, islice(ancestors(cores[0]), 1, None))
     bare = "".join(node.text(deep=False) for node in [*around, element])
-    return [] if LIST_SEPARATOR.sub("", bare).strip() else cores
+    is_phrase = len(cores) > 1 and element.tag in PHRASES and not bare.strip()  # each word may have a tag
+    return [] if is_phrase or LIST_SEPARATOR.sub("", bare).strip() else cores
 
 
 def _is_action(node: LexborNode) -> bool:
@@ -222,8 +235,9 @@ def _is_amid_words(node: LexborNode) -> bool:
     """Whether a sentence runs through the node. A label, with its colon, starts something new."""
     before, after = ((other.text_content or "") if other is not None else "" for other in (node.prev, node.next))
     labels = node.text().rstrip().endswith((":", "：")) or after.lstrip().startswith((":", "："))
-    goes_on = any(map(str.isalpha, after)) or after.strip() == "."
-    return not labels and any(map(str.isalpha, before)) and goes_on
+    goes_on = any(map(str.isalpha, after)) or after.strip() == "." or _UNFINISHED.search(before[-10:])
+    begun = any(map(str.isalpha, before)) or re.match(r"\s+[a-z]{2}", after)
+    return bool(not labels and begun and goes_on)
 
 
 def _runs(element: LexborNode, unit: Unit) -> Iterator[list[LexborNode]]:

@@ -44,11 +44,13 @@ class Sighting(NamedTuple):
     """Tuple number `known` may stand on a page, with `spread` other characters between its values.
 
     `in_title` is 0 if the page's title does not name it, else the share of the title that it makes up.
+    If `whole`, the page has all of its longest value, not just that value's longest word.
     """
 
     known: int
     spread: int
     in_title: float
+    whole: bool
 
     @property
     def is_close(self) -> bool:
@@ -97,7 +99,7 @@ class Probe:
     """Looks for all tuples in one pass, by their longest value. Only the `needed` fields must be there."""
 
     def __init__(self, known: Sequence[Values], needed: Collection[int]) -> None:
-        self._known = known
+        self._known, self._needed = known, needed
         self._needles = [
             sorted((_needle(v) for f, v in enumerate(values) if v and f in needed), key=len, reverse=True)
             for values in known
@@ -144,8 +146,11 @@ class Probe:
             first, *rest = self._needles[number]
             if all(map(stands, rest)):
                 spread = min(sum(_gap(gist, at, len(first), needle) for needle in rest) for at in starts[:20])
-                sightings.append(Sighting(number, spread, self._share(number, title)))
-        return sightings[:_MAX_SIGHTINGS]
+                whole = fold_bytes(max((self._known[number][f] for f in self._needed), key=len)) in gist
+                sightings.append(Sighting(number, spread, self._share(number, title), whole))
+                if len(sightings) == _MAX_SIGHTINGS:
+                    break
+        return sightings
 
     def _share(self, number: int, title: bytes) -> float:
         """A title names a tuple by its longest value, or is largely made up of a value that no other tuple has."""

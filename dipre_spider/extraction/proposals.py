@@ -11,7 +11,7 @@ from dipre_spider.extraction.clues import HEADINGS, NEAR, Clue, attribute_test, 
 from dipre_spider.extraction.cuts import Cut
 from dipre_spider.extraction.grids import cell_below
 from dipre_spider.extraction.hits import Hit, find_pieces, overlaps
-from dipre_spider.extraction.labels import has_true_label
+from dipre_spider.extraction.labels import as_label, has_true_label
 from dipre_spider.extraction.page import COMPLETED, LINE, WHOLE, Page, Piece, Unit, ancestors, cell_around, tooltip
 from dipre_spider.extraction.patterns import Reader, Side
 from dipre_spider.extraction.shapes import Shape
@@ -33,6 +33,7 @@ class Proposal:
     labelled: bool  # a label or column header says what the value is
     marked: bool  # a class, id or kind of link does
     paths: frozenset[str]  # the blocks that lead to the examples
+    words: frozenset[str]  # what the page calls the examples
     guessed: bool = False  # a last resort: it serves several records, with nothing to show that it should
 
 
@@ -241,6 +242,7 @@ def propose(
         marked = reader.tag == "h1" or any(c.kind in {"name", "link", "icon"} and c.level < 2 for c in reader.clues)
         # Words that merely stand beside it may change. Its gaps would then not be those of a missing field.
         marked = marked and (labelled or kinds.isdisjoint({"label", "next"}))
+        said = [clue.value for clue in _only(shared, "label", "column")]
         for cut, cut_doubt in cuts:
             for side, levels, side_doubt in placings:
                 if reader.tag or cut.labelled:
@@ -250,5 +252,7 @@ def propose(
                         spills and not cut.whole and not cut.form and (cut.optional_suffix or not cut.suffix)
                     )
                     guess = side == "above" and not is_shared
-                    proposals.append(Proposal(placed, total, source, labelled or cut.labelled, marked, paths, guess))
+                    words = frozenset([as_label(cut.prefix)] if cut.prefix else said) - {""}
+                    proposal = Proposal(placed, total, source, labelled or cut.labelled, marked, paths, words, guess)
+                    proposals.append(proposal)
     return sorted(proposals, key=lambda proposal: proposal.doubt)

@@ -16,7 +16,7 @@ from dipre_spider.extraction.headers import column_header
 from dipre_spider.extraction.hits import Hit
 from dipre_spider.extraction.labels import wording
 from dipre_spider.extraction.meanings import Amount, FieldType
-from dipre_spider.extraction.mentions import mentions, mentions_near
+from dipre_spider.extraction.mentions import mentions
 from dipre_spider.extraction.page import WHOLE, Page, Piece, ancestors
 from dipre_spider.extraction.patterns import Values
 from dipre_spider.extraction.schema import Schema
@@ -38,9 +38,8 @@ def respell(example: Values, pages: Sequence[Page], schema: Schema) -> Values:
     anchors = [hit for page in pages for hit in mentions(page, example[anchor_field])[:12]]
     spelled = list(example)
     for f in {*schema.typed, *schema.per_site} - {anchor_field}:
-        if example[f] and any(mentions_near(anchor, example[f]) for anchor in anchors[:6]):
-            if f not in schema.per_site:
-                continue
+        if f not in schema.per_site and any(mentions(page, example[f]) for page in {a.piece.page for a in anchors}):
+            continue
         scored = [item for anchor in anchors for item in _scored(anchor, f, example[f], schema)]
         if scored:
             spelled[f] = min(scored)[1]
@@ -72,7 +71,10 @@ def _scored(anchor: Hit, field: int, value: str, schema: Schema) -> Iterator[tup
 
 
 def _agree(first: object, second: object) -> bool:
-    return first.agrees(second) if isinstance(first, Amount) and isinstance(second, Amount) else first == second
+    """A single digit is too coarse to stand for another number: there is a 3 near many a 3.4."""
+    if isinstance(first, Amount) and isinstance(second, Amount):
+        return first.agrees(second) and (first.low == second.low or abs(first.low) >= 10 * first.step)
+    return first == second
 
 
 def _nearby(anchor: Hit, kind: FieldType) -> Iterator[Hit]:

@@ -9,6 +9,7 @@ from dipre_spider.extraction.cuts import LIST_SEPARATOR
 from dipre_spider.extraction.grids import CELLS, element_beside
 from dipre_spider.extraction.page import Piece, ancestors
 from dipre_spider.extraction.patterns import Reader
+from dipre_spider.extraction.visible import PHRASES
 
 MAX_VALUES_OF_A_FIELD = 100
 
@@ -52,6 +53,8 @@ def _inner(item: LexborNode, model: LexborNode) -> LexborNode | None:
 
 def _is_item(node: LexborNode) -> bool:
     """Whether like elements next to this one are more of the same, even with no comma between them."""
+    if node.tag != "a" and node.parent is not None and node.parent.tag in PHRASES:
+        return False
     named = any(name in node.attrs for name in ("class", "itemprop", "property", "name"))
     return node.tag in {"a", "li", "dd"} or (named and node.tag not in {"p", "tr", "table", "font", "b"})
 

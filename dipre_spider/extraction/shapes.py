@@ -77,6 +77,11 @@ class Shape:
     def numeric(self) -> bool:
         return set(self.kinds) <= {"number", "mixed"}
 
+    def is_label(self, value: str) -> bool:
+        """Whether it names what follows, and so stands where a value is missing."""
+        colons = (":", "：")
+        return value.endswith(colons) and len(value) < 25 and not any(form.endswith(colons) for form in self.forms)
+
     def is_misfit(self, value: str) -> bool:
         return bool(value) and self.likeness(value) < 0.45
 

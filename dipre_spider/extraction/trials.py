@@ -10,6 +10,7 @@ from dipre_spider.extraction.clues import path_of
 from dipre_spider.extraction.cuts import Cut
 from dipre_spider.extraction.grids import CELLS
 from dipre_spider.extraction.hits import Hit, Slot, overlaps
+from dipre_spider.extraction.labels import as_label
 from dipre_spider.extraction.mentions import mentions_in
 from dipre_spider.extraction.patterns import Reader
 from dipre_spider.extraction.proposals import Proposal
@@ -67,6 +68,16 @@ class Trial:
         marked = self.proposal.marked and self.plain
         return (self.proposal.labelled and not self.reader.positional) or marked
 
+    @property
+    def varies(self) -> bool:
+        """A constant may be a menu entry that happens to match."""
+        return len(set(self.values) - {""}) > 1
+
+    @property
+    def weight(self) -> float:
+        """Of its vote, where a value's places disagree."""
+        return 1.0 if self.named or self.reader.tag == "title" else 0.6
+
     def shares_place(self, other: "Trial") -> bool:
         """Whether both are views of one place, as an element and its parent are."""
         pairs = [(a, b) for a, b in zip(self.hits, other.hits, strict=True) if a and b][:5]
@@ -88,7 +99,7 @@ def gives(hits: Sequence[Hit], value: str, *, borrowed: bool) -> int:
 
 
 def ranked_trials(
-    proposals: Sequence[Proposal], known: Known, slots: Sequence[Slot], shape: Shape, *, borrowed: bool
+    proposals: Sequence[Proposal], known: Known, slots: Sequence[Slot], shape: Shape, *, name: str, borrowed: bool
 ) -> list[Trial]:
     """What the proposals that give back the examples read in the `slots`, the best first."""
     verified = sorted(_verified(proposals, known, shape, borrowed=borrowed), key=lambda item: item[0].doubt)
@@ -96,12 +107,19 @@ def ranked_trials(
         verified = [(proposal, later) for proposal, later in verified if proposal.labelled or not later]
     firsts = {proposal.source: n for n, (proposal, _) in reversed(list(enumerate(verified)))}  # each place has a say
     trials = [_try(*item, slots, shape) for n, item in enumerate(verified) if n < _MAX_TRIALS or n in firsts.values()]
+    for trial in trials:
+        trial.score += 0.06 * any(_is_called(words, as_label(name)) for words in trial.proposal.words)
     _discount_cutting(trials, shape)
     _prefer_familiar(trials, known)
     _reward_agreement(trials)
     _discount_respelling(trials, known)
     _discount_repeats(trials, known)
     return sorted(trials, key=lambda trial: -trial.score)
+
+
+def _is_called(words: str, name: str) -> bool:
+    """Whether the page calls a value what the user calls its field."""
+    return words == name or (len(name) > 3 and words.endswith(name) and len(words) < 20)
 
 
 def _variations(proposal: Proposal, shape: Shape) -> Iterator[Proposal]:
@@ -182,7 +200,7 @@ def _try(proposal: Proposal, later: bool, slots: Sequence[Slot], shape: Shape) -
             rivals += _has_rival(slot.candidates(reader), hits, reader, shape)
     filled = counts.total() or 1
     # Always two links in a row, and never the second as an example: those are two fields, not a list. So are figures.
-    if not later and not reader.cut.split and (counts[1] < 0.15 * filled or shape.numeric):
+    if not later and (counts[1] < 0.15 * filled or (shape.numeric and not reader.cut.split)):
         proposal, rivals = replace(proposal, reader=replace(reader, many=False)), max(rivals, filled - counts[1])
     score = sum(worth(value, shape) for value in values) / len(slots) - proposal.doubt - 0.06 * rivals / filled
     score -= 0.08 * crowded / filled  # the first of a page's many is likely there by chance
@@ -191,8 +209,9 @@ def _try(proposal: Proposal, later: bool, slots: Sequence[Slot], shape: Shape) -
     strays *= not proposal.labelled and not proposal.marked
     score -= 1.5 * strays / len(slots)
     score += 0.02 * (proposal.reader.many and filled > counts[1] and not reader.cut.split)
-    score += 0.02 * (len(set(values) - {""}) > 1)  # a constant may be a menu entry that happens to match
-    return Trial(proposal, values, places, rivals / filled, bool(strays), score)
+    trial = Trial(proposal, values, places, rivals / filled, bool(strays), score)
+    trial.score += 0.02 * trial.varies
+    return trial
 
 
 def _has_rival(candidates: list[Hit], chosen: list[Hit], reader: Reader, shape: Shape) -> bool:
@@ -245,6 +264,24 @@ def _reward_agreement(trials: list[Trial]) -> None:
             )
         if others := [voter for voter in places if not voter.shares_place(trial)]:
             trial.score += 0.08 * sum(map(trial.agreement, others)) / len(others)
+            if trial.reader.side == "page" and (lost := _votes_lost(trial, others)):
+                trial.score -= 0.05 + 1.5 * lost / len(shares)
+
+
+def _votes_lost(trial: Trial, others: Sequence[Trial]) -> int:
+    """The records in which the other places, by their weight, speak for an unrelated value."""
+    others = [other for other in others if other.varies]
+    if trial.proposal.labelled and trial.reader.cut.whole:  # parts of other texts may repeat one another by chance
+        others = [other for other in others if other.reader.cut.whole or other.reader.tag in {"title", "h1"}]
+    lost = 0
+    for n, value in enumerate(trial.values):
+        own = identity(value)
+        votes = defaultdict(float, {own: trial.weight})
+        for other in others if own else ():
+            if said := identity(other.values[n]):
+                votes[own if said in own or own in said else said] += other.weight
+        lost += max(votes.values()) > votes[own]
+    return lost
 
 
 def _discount_respelling(trials: list[Trial], known: Known) -> None:
@@ -253,7 +290,7 @@ def _discount_respelling(trials: list[Trial], known: Known) -> None:
     folded = set(map(identity, spellings))
     for trial in trials:
         respelled = sum(identity(value) in folded for value in set(trial.values) - spellings)
-        trial.score -= 0.04 * min(respelled / len(spellings), 1)
+        trial.score -= 0.15 * min(respelled / len(spellings), 1)
 
 
 def _discount_repeats(trials: list[Trial], known: Known) -> None:

@@ -12,6 +12,7 @@ BLOCKS = frozenset(
     "figcaption figure footer form h1 h2 h3 h4 h5 h6 head header hr html legend li main menu nav ol optgroup option "
     f"p pre section select summary table tbody td textarea tfoot th thead title tr ul {JSON_TAG}".split()
 )
+PHRASES = frozenset("a b cite code em i kbd samp strong tt h1 h2 h3 h4 h5 h6".split())  # one text, not a list
 _STRUCK = re.compile(r"line-through|strike|\b(?:old|was|rrp|msrp|orig\w*|before|list.price|compare|crossed)\b")
 _UNSEEN = re.compile(r"display:\s*none|\b(?:sr-only|visually.?hidden|screen-reader|material-(?:icons|symbols)|badge)\b")
 _EXTRA_TAGS = frozenset({"svg", "noscript", "s", "del", "strike"})

@@ -23,10 +23,11 @@ def url_clues(url: str) -> frozenset[Clue]:
 
 
 def _name_clues(url: str) -> set[Clue]:
-    """The first and last word of a page's name may say what kind of page it is: author-austen.html."""
+    """The start and the last word of a page's name may say what kind of page it is: author-austen.html."""
     name = urlsplit(url).path.rstrip("/").rpartition("/")[2]
     words = re.findall(r"[^\W\d_]{2,}", re.sub(r"\.\w{2,5}$", "", name))
-    return {Clue("url_word", f"{words[0]}…"), Clue("url_word", f"…{words[-1]}")} if len(words) > 1 else set()
+    starts = {Clue("url_word", f"{word[:5]}…") for word in words[:1] if len(word) > 5}  # classList.html
+    return starts | ({Clue("url_word", f"{words[0]}…"), Clue("url_word", f"…{words[-1]}")} if words[1:] else set())
 
 
 def page_clues(url: str) -> frozenset[Clue]:

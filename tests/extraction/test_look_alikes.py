@@ -6,6 +6,7 @@ from dipre_spider.api import learn
 from dipre_spider.bootstrap.teaching import Teaching
 from dipre_spider.bootstrap.unstored import LearnFrom
 from dipre_spider.extraction.documents import Document, pack
+from dipre_spider.extraction.meanings import infer_type
 from dipre_spider.extraction.schema import Schema
 from tests.support.books import make_books
 from tests.support.situations import BOOKS, ITEM, each, extract
@@ -15,10 +16,11 @@ def own_pages(template, rows=BOOKS, name="/{n}.html"):
     return {name.format(n=n): template.format(*row, n=n) for n, row in enumerate(rows)}
 
 
-def table_of(pages, seeds, fields=("author", "title")):
+def table_of(pages, seeds, fields=("author", "title"), *, typed=False):
     """The accepted rows, which unlike `extract` also depend on what the site's other patterns read."""
     documents = [Document(f"http://books.test{path}", pack(html.encode()), "utf-8") for path, html in pages.items()]
-    learnt = LearnFrom(Teaching(Schema(fields), seeds))(documents)
+    types = tuple(map(infer_type, zip(*seeds, strict=True))) if typed else ()
+    learnt = LearnFrom(Teaching(Schema(fields, types=types), seeds))(documents)
     return {values for rows in learnt.rows.values() for values in rows.values()}
 
 

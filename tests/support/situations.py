@@ -19,8 +19,10 @@ def each(template, rows=BOOKS):
     return "\n".join(template.format(*row, n=n) for n, row in enumerate(rows))
 
 
-def extract(pages, seeds, fields=("author", "title")):
+def extract(pages, seeds, fields=("author", "title"), later=None):
+    """With `later` pages, those are read instead."""
     pages = {"/index.html": pages} if isinstance(pages, str) else pages
     pages = {f"http://books.test{path}": html for path, html in pages.items()}
     patterns = learn(pages, [dict(zip(fields, seed, strict=True)) for seed in seeds])
+    pages = {f"http://books.test{path}": html for path, html in later.items()} if later else pages
     return {tuple(row[name] for name in fields) for url, html in pages.items() for row in patterns.apply(html, url)}

@@ -1,0 +1,132 @@
+"""The examples fit several readers, and only one of them is right for the other records."""
+
+from tests.extraction.test_look_alikes import own_pages, table_of
+from tests.support.books import make_books
+from tests.support.situations import BOOKS, each, extract
+
+MANY = make_books(20)
+
+
+def test_two_places_outvote_a_labelled_one():
+    template = "<title>Shelf - {1} (lent)</title><h1>About {1}</h1><p><b>Ask for:</b> <i>{1}</i></p><u>{0}</u>"
+    pages = own_pages(template, MANY)
+    for n in (8, 13, 17):
+        pages[f"/{n}.html"] = pages[f"/{n}.html"].replace(f"<i>{MANY[n][1]}", "<i>Reserved Volumes")
+    assert table_of(pages, MANY[:3]) == set(MANY)
+
+
+def test_the_fields_name_breaks_a_tie():
+    rows = [(title, "Penguin" if n < 18 else "Virago") for n, (_, title) in enumerate(MANY)]
+    template = "<h1>{0}</h1><p><b>Stocked by:</b> <i>Penguin</i></p><div>publisher <u>{1}</u></div>"
+    patterns_see = own_pages(template, rows[:18])
+    assert extract(patterns_see, rows[:3], ("title", "publisher"), own_pages(template, rows)) == set(rows)
+
+
+def test_the_place_that_spells_a_value_as_the_examples_do():
+    pages = {
+        f"/{n}.html": f"<h1>{title.upper()}</h1><p>{title} - a novel</p><i>{author}</i>"
+        for n, (author, title) in enumerate(MANY)
+    }
+    assert extract(pages, MANY[:3]) == set(MANY)
+
+
+def test_a_class_that_spells_the_examples_value_is_no_clue():
+    rows = [(title, "novel" if n < 18 else "essay") for n, (_, title) in enumerate(MANY)]
+    template = "<h1>{0}</h1><p><span>in stock</span> <span class={1}>{1}</span></p>"
+    assert extract(own_pages(template, rows[:18]), rows[:3], ("title", "kind"), own_pages(template, rows)) == set(rows)
+
+
+def test_one_wrong_seed_where_all_records_have_one_author():
+    rows = [("Ann Lee", title) for _, title in MANY]
+    pages = own_pages("<h1>{1}</h1><p class=by>{0}</p>", rows)
+    assert table_of(pages, [*rows[:4], ("Bo Chen", rows[4][1])]) == set(rows)
+
+
+def test_a_kind_in_every_title_does_not_make_each_page_one_record():
+    item = "<dt><span class=kind>Novel:</span> <b>{1}</b></dt><dd>Lent.</dd>"
+    pages = {
+        f"/{n}.html": f"<title>Novel list</title><p>Start with <i>{MANY[n][1]}</i></p><dl>{each(item, MANY[n::4])}</dl>"
+        for n in range(4)
+    }
+    rows = [("Novel", title) for _, title in MANY]
+    assert table_of(pages, rows[:4], ("kind", "title")) == set(rows)
+
+
+def test_a_page_that_has_a_value_whole_goes_before_those_with_its_words():
+    rows = [(f"Shelving::{name}-Max", "floor") for name in "Red Tan Old New Top Low Big Wet".split()]
+    pages = {f"/{n}.html": f"<p>Shelving on floor {n}</p>" for n in range(80)}
+    item = (
+        "<div><b>{0}</b><p>"
+        + "This is set by the staff. " * 30
+        + "</p><i>{1}</i><p>"
+        + "So it is. " * 70
+        + "</p></div>"
+    )
+    pages["/in/all.html"] = each(item, rows)
+    assert table_of(pages, rows[:3], ("option", "default")) == set(rows)
+
+
+def test_examples_from_white_rows_reach_the_grey_ones():
+    row = (
+        "<tr bgcolor={2}><td><font><a href='book?id={n}'>{1}</a></font></td><td><p>2004</p></td><td><p>{0}</p></td>"
+        "<td><font><a href='cart?add={n}'>Order Copy</a></font></td></tr>"
+    )
+    rows = [(author, title if n % 5 == 4 else "Collected Poems") for n, (author, title) in enumerate(MANY)]
+    page = each(row, [(*book, "grey" if n % 2 else "white") for n, book in enumerate(rows)])
+    assert extract(f"<table>{page}</table>", rows[14:20:2]) == set(rows)
+
+
+def test_a_value_without_the_link_that_the_examples_have():
+    item = "<h1>{1}</h1><dl><dt>By:</dt><dd><span class=who>{0}</span><ul><li>{0}<li>{1}</ul></dd></dl>"
+    linked = [(f"<span class=ref><a href=#>{a}</a></span>" if n % 5 < 4 else a, t) for n, (a, t) in enumerate(MANY)]
+    assert extract(own_pages(item, linked), MANY[:3]) == set(MANY)
+
+
+def test_a_tag_at_either_end_of_a_sentence_is_part_of_it():
+    rows = [(title, f"tells of {author}") for author, title in BOOKS]
+    marked = [*rows[:6], (rows[6][0], "<a>Marlow</a> goes up a river"), (rows[7][0], "the story of <a>Buck</a>")]
+    page = each("<li><h3>{0}</h3><p>{1} <a>More</a></p></li>", marked)
+    wanted = {*rows[:6], (rows[6][0], "Marlow goes up a river"), (rows[7][0], "the story of Buck")}
+    assert extract(page, rows[:3], ("title", "plot")) == wanted
+
+
+def test_words_in_tags_of_their_own_are_one_value():
+    rows = [(title, "List of Names" if n % 5 == 4 else "Prose") for n, (_, title) in enumerate(MANY)]
+    words = [(title, " ".join(f"<span class=pre>{word}</span>" for word in form.split())) for title, form in rows]
+    assert extract(each("<dt><b>{0}</b> (<code>{1}</code>)</dt>", words), rows[:3], ("title", "form")) == set(rows)
+
+
+def test_a_sentence_is_not_split_at_its_commas():
+    plot = "The long story of one summer in which {} came to live by the sea"
+    clauses = lambda n, author: ", ".join([plot.format(author)] * (1 if n < 3 else 5))  # noqa: E731
+    rows = [(title, clauses(n, author)) for n, (author, title) in enumerate(MANY)]
+    assert extract(each("<li><h3>{0}</h3><p>Plot: {1}</p></li>", rows), rows[:3], ("title", "plot")) == set(rows)
+
+
+def test_the_next_label_is_not_a_missing_value():
+    pages = own_pages("<h1>{1}</h1><p>{0}</p><p>See also:</p>", MANY)
+    pages["/20.html"] = "<h1>Beowulf</h1><p>See also:</p>"
+    assert ("See also:", "Beowulf") not in (found := extract(pages, MANY[:3]))
+    assert found >= set(MANY)
+
+
+def test_a_lone_digit_is_not_a_rounded_example():
+    rows = [(title, f"3.{n % 4 + 1}") for n, (_, title) in enumerate(MANY)]
+    pages = own_pages("<h1>{0}</h1><p>Floor 3</p>" + "<p>.</p>" * 30 + "<p>Rated <b>{1}</b></p>", rows)
+    pages["/!.html"] = each("<p><a>{0}</a> <i>Floor 3</i></p>" * 8, rows)
+    assert table_of(pages, rows[:3], ("title", "rating"), typed=True) == set(rows)
+
+
+def test_a_page_with_no_h1_has_a_heading_all_the_same():
+    links = "".join(f"<div class=see{n}><a class=x{n}>{{1}}</a></div>" for n in range(12))
+    pages = own_pages("<div class=title>{1} Book Record</div><p class=by>{0}</p>", MANY)
+    pages |= own_pages("<div class=title>{1} Book Record</div><p class=by>{0}</p>" + links, MANY[:3])
+    assert table_of(pages, MANY[:3]) == set(MANY)
+
+
+def test_a_part_of_a_record_on_a_page_named_otherwise():
+    rows = [(author, title, str(1900 + n)) for n, (author, title) in enumerate(MANY)]
+    template = "<h1>{1}</h1><p><b>By:</b> <i>{0}</i></p>"
+    pages = own_pages(template + "<p><b>Year:</b> <u>{2}</u></p>", rows[:18], "/novelA{n}.html")
+    pages |= own_pages(template, rows[18:], "/lecture{n}.html")
+    assert table_of(pages, rows[:3], ("author", "title", "year")) == set(rows[:18])
