@@ -12,7 +12,7 @@ from dipre_spider.bootstrap.teaching import Teaching
 from dipre_spider.bootstrap.unstored import LearnFrom
 from dipre_spider.errors import DipreError
 from dipre_spider.extraction.confidence import THRESHOLD, row_confidences
-from dipre_spider.extraction.documents import Document, decode, encoding_of, pack
+from dipre_spider.extraction.documents import Document, encoding_of, in_utf8, pack
 from dipre_spider.extraction.folding import row_key
 from dipre_spider.extraction.markup import UnreadablePageError, parse
 from dipre_spider.extraction.meanings import infer_type
@@ -30,13 +30,17 @@ _WORTH_WORKERS = 500_000  # bytes of packed pages; fewer are read before a worke
 _NO_URL = "http://unnamed.invalid/"
 
 
-def _checked(url: str, source: str | bytes) -> tuple[str, str, Any]:
+def _checked(url: str, source: str | bytes) -> tuple[str, bytes, Any]:
     address = canonical(url)
     if address is None:
         raise DipreError(f"{url!r} is no http or https URL.")
     if not isinstance(source, str | bytes):
         raise DipreError(f"A page must be HTML, as str or bytes, not {type(source).__name__}.")
-    html = source if isinstance(source, str) else decode(source, encoding_of(address, source, ""))
+    html = (
+        source.encode(errors="replace")
+        if isinstance(source, str)
+        else in_utf8(source, encoding_of(address, source, ""))
+    )
     try:
         return address, html, parse(html)
     except UnreadablePageError as error:
@@ -115,7 +119,7 @@ def learn(pages: Mapping[str, str | bytes] | Iterable[str | bytes], seeds: Itera
             f"{_NO_URL}{n}.html": html for n, html in enumerate([pages] if isinstance(pages, str | bytes) else pages)
         }
     checked = (_checked(url, source) for url, source in pages.items())
-    documents = [Document(url, pack(html.encode(errors="replace")), "utf-8") for url, html, _ in checked]
+    documents = [Document(url, pack(html), "utf-8") for url, html, _ in checked]
     schema = Schema(fields, types=tuple(map(infer_type, zip(*values, strict=True))))
     workers = worker_count() if sum(len(page.packed) for page in documents) > _WORTH_WORKERS else 0
     return Patterns(LearnFrom(Teaching(schema, values), workers)(documents).patterns)

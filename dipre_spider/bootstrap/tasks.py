@@ -27,7 +27,7 @@ class Look:
         return Probe(self.known, self.needed)
 
     def __call__(self, document: Document) -> list[Sighting]:
-        return self.probe.look(document.html)
+        return self.probe.look(document.source)
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ class Text(NamedTuple):
 
 
 def main_text(html: str) -> Text:
-    tree = parse(html)
+    tree = parse(html.encode(errors="replace"))
     tidy(tree, with_json=False)
     title = _title(tree)
     if tree.body is None:  # a frameset

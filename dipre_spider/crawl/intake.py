@@ -11,12 +11,13 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from dipre_spider.bootstrap.tasks import Look
 from dipre_spider.crawl.links import MAX_LINKS, NOFOLLOW, LinkRules, page_links
 from dipre_spider.extraction.confidence import THRESHOLD, row_confidences
-from dipre_spider.extraction.documents import decode, digest, encoding_of, pack
+from dipre_spider.extraction.documents import digest, encoding_of, in_utf8, pack
 from dipre_spider.extraction.markup import UnreadablePageError, parse
 from dipre_spider.extraction.page import Page
 from dipre_spider.extraction.patterns import Pattern, Values
 from dipre_spider.extraction.probe import Sighting
 from dipre_spider.extraction.reading import read_page
+from dipre_spider.urls import MAX_URL_LENGTH
 
 if TYPE_CHECKING:
     from dipre_spider.crawl.queries.results import Results
@@ -24,12 +25,12 @@ if TYPE_CHECKING:
     from dipre_spider.crawl.strategies.relevance import Anchor
 
 TRAP_DEPTH = 6  # traps run deep; shallower pages are spared the test
-_CONTROL = re.compile("[\x01-\x08\x0e-\x1a]")
+_CONTROL = re.compile(b"[\x01-\x08\x0e-\x1a]")
 _CHALLENGE = re.compile(
     r"just a moment|attention required|checking your browser|are you (?:a )?(?:human|robot)|robot check|access denied|"
     r"verif\w+ (?:that )?you(?:'re| are) (?:a )?(?:human|not)|pardon our interruption|unusual traffic|security check|"
     r"(?:^|solve the |complete the )captcha\W*$|安全验证|人机验证|访问验证|请输入验证码|访问过于频繁",
-    re.I | re.M,
+    re.M,
 )
 _CALENDAR = re.compile(
     r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)[a-z]*\b|[0-9a-f]{16,}|"
@@ -84,8 +85,8 @@ class TakeIn:
 
     def __call__(self, page: Fetched) -> Intake:
         encoding = encoding_of(page.url, page.body, page.content_type)
-        html = decode(page.body, encoding)
-        if html.startswith("%PDF-") or len(_CONTROL.findall(html, 0, 1000)) > 15:
+        html = in_utf8(page.body, encoding)
+        if html.startswith(b"%PDF-") or len(_CONTROL.findall(html, 0, 1000)) > 15:
             raise UnreadablePageError("not HTML: a binary file")
         tree = parse(html)
         title = " · ".join(filter(None, (" ".join(node.text()[:300].split()) for node in tree.css("title, h1")[:2])))
@@ -111,14 +112,14 @@ class TakeIn:
         for _, link, objection in found:
             links[objection or NOFOLLOW * page.nofollow].append(link)
         intake.links = list(dict.fromkeys(links.pop("", ())))
-        intake.passed = {objection: (len(urls), urls[0]) for objection, urls in links.items()}
+        intake.passed = {objection: (len(urls), urls[0][:MAX_URL_LENGTH]) for objection, urls in links.items()}
         for reader in self.readers:
             reader(page, tree, found, intake)
 
 
 def _is_challenge(title: str, tree: LexborHTMLParser) -> bool:
     """A book may be called "Just a Moment", but its page has more on it."""
-    if not _CHALLENGE.search(title.replace(" · ", "\n")) or tree.body is None or len(tree.tags("a")) > 5:
+    if not _CHALLENGE.search(title.replace(" · ", "\n").lower()) or tree.body is None or len(tree.tags("a")) > 5:
         return False
     hidden = sum(len(node.text()) for node in tree.body.css("script, style"))
     text = tree.body.text()

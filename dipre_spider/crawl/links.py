@@ -114,13 +114,18 @@ def page_links(
             targets.append((node, attributes.get("href") or attributes.get("src")))
     if len(rules.verdicts) > 50_000:
         rules.verdicts.clear()
-    links, verdicts, domains = [], rules.verdicts, rules.domains
+    links, verdicts = [], rules.verdicts
+    elsewhere: str | tuple[()] = ()  # how the last off-site link began: the next often does too
     for node, written in targets:
         if not written:
             continue
+        if written.startswith(elsewhere):  # not worth spelling right, or remembering
+            links.append((node, written, OFF_SITE))
+            continue
         absolute = written.startswith(_SCHEMES)
-        if absolute and _is_elsewhere(written.split("/", 3)[2], domains):  # not worth spelling right, or remembering
-            links.append((node, written[:200], OFF_SITE))
+        if absolute and _is_elsewhere((parts := written.split("/", 3))[2], rules.domains):
+            elsewhere = f"{parts[0]}//{parts[2]}/"
+            links.append((node, written, OFF_SITE))
             continue
         key = written if absolute else (base if written.lstrip()[:1] == "?" else folder, written)
         if (verdict := verdicts.get(key)) is None:

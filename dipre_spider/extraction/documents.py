@@ -37,6 +37,10 @@ def decode(body: bytes, encoding: str) -> str:
     return html_to_unicode(f"charset={encoding}", body)[1]
 
 
+def in_utf8(body: bytes, encoding: str) -> bytes:
+    return decode(body, encoding).encode(errors="replace")
+
+
 class Document(NamedTuple):
     url: str
     packed: bytes
@@ -46,5 +50,9 @@ class Document(NamedTuple):
     def html(self) -> str:
         return decode(unpack(self.packed), self.encoding)
 
+    @property
+    def source(self) -> bytes:
+        return in_utf8(unpack(self.packed), self.encoding)
+
     def tree(self) -> LexborHTMLParser:
-        return build_tree(self.html)
+        return build_tree(self.source)

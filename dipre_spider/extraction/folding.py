@@ -56,13 +56,13 @@ def fold(text: str) -> str:
     return fold_bytes(text).decode() if text.isascii() or len(text) > 200 else text.translate(_FOLDS)
 
 
-def fold_ascii(text: str) -> bytes:
-    return text.encode(errors="ignore").translate(_LOWER, _BLANKS)
+def fold_ascii(data: bytes) -> bytes:
+    return data.translate(_LOWER, _BLANKS)
 
 
 def fold_bytes(text: str) -> bytes:
     """The same in UTF-8. On a whole page, a few replacements are many times faster than a translation."""
-    data = fold_ascii(text)
+    data = fold_ascii(text.encode(errors="ignore"))
     if data.isascii():
         return data
     changes = {char: new for char in set(data.translate(None, _ASCII).decode()) if (new := _FOLDS[ord(char)]) != char}

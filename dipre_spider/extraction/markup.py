@@ -21,19 +21,19 @@ _CURRENCY = re.compile(r"[$€£¥￥₹元]|(?:USD|EUR|GBP|CHF|kr|zł)\b")
 _PRICE = re.compile(rf"(?:{_CURRENCY.pattern})\s*\d[\d.,]*$")
 _NOTE = re.compile(r"\[.{1,20}\]|[*†‡§]+|[\d, ]+|[a-z]")
 _ASSIGNMENT = re.compile(r"""(?:^|[=(])\s*(?=\{\s*"|\[\s*\{\s*")""")
-_SELF_CLOSED = re.compile(r"""<(iframe|title|textarea)(?:\s[^<>]*["'\s])?/>""")
+_SELF_CLOSED = re.compile(rb"""<(iframe|title|textarea)(?:\s[^<>]*["'\s])?/>""")
 _TAGS = re.compile(r"</?[a-zA-Z][^<>]*>")
 # Tags that need their end tag, and that make the parser scan all open ones.
-_NESTING = re.compile(r"<(/?)(?:div|[uod]l|section|article|blockquote|center|span|font|nav|aside|form)\b", re.I)
+_NESTING = re.compile(rb"<(/?)(?:div|[uod]l|section|article|blockquote|center|span|font|nav|aside|form)\b", re.I)
 
 
 class UnreadablePageError(ValueError):
     """The page is past a stated limit, or is no HTML at all."""
 
 
-def parse(html: str) -> LexborHTMLParser:
-    """Parse a new page. Deep nesting takes the parser quadratic time, so it is refused first."""
-    if html.count("<") > MAX_NESTING:
+def parse(html: bytes) -> LexborHTMLParser:
+    """Parse a new page, given in UTF-8. Deep nesting takes the parser quadratic time, so it is refused first."""
+    if html.count(b"<") > MAX_NESTING:
         depth = 0
         for closing in _NESTING.findall(html):
             depth = max(depth - 1, 0) if closing else depth + 1
@@ -42,20 +42,22 @@ def parse(html: str) -> LexborHTMLParser:
     return build_tree(html)
 
 
-def build_tree(html: str) -> LexborHTMLParser:
+def build_tree(html: bytes) -> LexborHTMLParser:
     """XHTML's <iframe/> stays open in HTML, and turns the rest of the page into its text. Then it is closed."""
     tree = LexborHTMLParser(html)
     last = tree.root
     while last is not None and (child := last.last_child) is not None and child.is_element_node:
         last = child
     swallowed = last is not None and (last.tag in {"iframe", "textarea"} or (last.tag == "body" and not last.child))
-    return LexborHTMLParser(_SELF_CLOSED.sub(r"\g<0></\1>", html)) if swallowed else tree
+    return LexborHTMLParser(_SELF_CLOSED.sub(rb"\g<0></\1>", html)) if swallowed else tree
 
 
 def tidy(tree: LexborHTMLParser, *, with_json: bool) -> None:
     """Drop what a reader does not see; optionally lay out scripts' JSON as elements at the end."""
     data = "".join(_as_markup("", value, 0) for value in json_values(tree)) if with_json else ""
-    found = tree.css('script, style, rt, rp, sup, a[href^="#"], td[rowspan], span[class*=fraction], span[class*=cents]')
+    found = tree.css(
+        'script, style, rt, rp, sup, a[href^="#"], td[rowspan], span:is([class*=fraction], [class*=cents])'
+    )
     for node in found:  # they come from one search, as each walks the whole tree
         if node.tag in {"script", "style", "rt", "rp"} or (node.tag == "a" and node.text() in _PERMALINKS):
             node.decompose(recursive=False)

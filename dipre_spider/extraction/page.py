@@ -227,24 +227,26 @@ def _cores(element: LexborNode, selector: str) -> list[LexborNode]:
 
 
 def _is_action(node: LexborNode) -> bool:
-    """Whether this is a link set off by a bar, as in "| Map it": a thing to do, not part of a value."""
-    return node.tag == "a" and node.prev is not None and (node.prev.text_content or "").rstrip().endswith("|")
+    """Whether a link is set off by a bar, as in "| Map it": a thing to do, not part of a value."""
+    return node.prev is not None and (node.prev.text_content or "").rstrip().endswith("|")
 
 
 def _is_amid_words(node: LexborNode) -> bool:
     """Whether a sentence runs through the node. A label, with its colon, starts something new."""
+    if node.text().rstrip().endswith((":", "：")):
+        return False
     before, after = ((other.text_content or "") if other is not None else "" for other in (node.prev, node.next))
-    labels = node.text().rstrip().endswith((":", "：")) or after.lstrip().startswith((":", "："))
     goes_on = any(map(str.isalpha, after)) or after.strip() == "." or _UNFINISHED.search(before[-10:])
     begun = any(map(str.isalpha, before)) or re.match(r"\s+[a-z]{2}", after)
-    return bool(not labels and begun and goes_on)
+    return bool(begun and goes_on) and not after.lstrip().startswith((":", "："))
 
 
 def _runs(element: LexborNode, unit: Unit) -> Iterator[list[LexborNode]]:
     run: list[LexborNode] = []
     for child in element.iter(include_text=True):
-        stops = child.tag in unit.names and not (unit.edges and _is_amid_words(child))
-        if child.tag in BLOCKS or stops or (unit.names and _is_action(child)):
+        tag = child.tag
+        stops = tag in unit.names and not (unit.edges and _is_amid_words(child))
+        if stops or tag in BLOCKS or (tag == "a" and unit.names and _is_action(child)):
             if run:
                 yield run
             run = []

@@ -119,15 +119,14 @@ class Probe:
         few = self._plain and len(known) > _FEW and all(kinds)
         self._kinds = BytesAhoCorasick(sorted(kinds), MatchKind.LeftmostLongest) if few and kinds else None
 
-    def look(self, html: str, tree: LexborHTMLParser | None = None) -> list[Sighting]:
+    def look(self, source: bytes, tree: LexborHTMLParser | None = None) -> list[Sighting]:
         """Without a `tree`, the page is parsed only if need be."""
-        source = tree.raw_html if tree else html.encode(errors="ignore")
         if not self._owners or (self._sieve and not self._sieve.passes(source.lower())):
             return []
-        plain = fold_ascii(html) if self._plain else b""
+        plain = fold_ascii(source) if self._plain else b""
         if self._kinds and not self._kinds.find_matches_as_indexes(plain):
             return []
-        tree = tree or build_tree(html)
+        tree = tree or build_tree(source)
         if tree.root is None:
             return []
         # Plain letters and digits are never escaped, so for them the source will do.

@@ -35,8 +35,10 @@ def raw_text(node: LexborNode, left_out: Container[int] = ()) -> str:
 
 def seen_text(nodes: Sequence[LexborNode]) -> str:
     """Their text, less what only accompanies it: hidden words, icons, badges, and an old price beside the new."""
+    if len(nodes) == 1 and not _has_elements(nodes[0]):
+        return nodes[0].text()
     text = "".join(map(raw_text, nodes))
-    if len(text) > _LONGEST_ADORNED or (len(nodes) == 1 and not _has_elements(nodes[0])):
+    if len(text) > _LONGEST_ADORNED:
         return text
     elements = [inner for node in nodes if node.is_element_node for inner in node.traverse()]
     extras = [node for node in elements[len(nodes) == 1 :] if _is_extra(node)]

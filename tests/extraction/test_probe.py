@@ -15,22 +15,22 @@ from dipre_spider.extraction.probe import Probe
     ],
 )
 def test_a_row_is_sighted_however_its_words_are_broken(html):
-    assert [sighting.known for sighting in Probe([("Mary Shelley", "Frankenstein")], (0, 1)).look(html)] == [0]
+    assert [sighting.known for sighting in Probe([("Mary Shelley", "Frankenstein")], (0, 1)).look(html.encode())] == [0]
 
 
 def test_only_the_row_that_stands_there_is_sighted():
     probe = Probe([("Anne Ward", "Free Hand"), ("Anneliese Warden", "Freedom Handbook")], (0, 1))
-    assert [sighting.known for sighting in probe.look("<p>Anneliese Warden, Freedom Handbook")] == [1]
-    assert probe.look("<p>Mary Shelley, Frankenstein") == []
+    assert [sighting.known for sighting in probe.look(b"<p>Anneliese Warden, Freedom Handbook")] == [1]
+    assert probe.look(b"<p>Mary Shelley, Frankenstein") == []
 
 
 def test_a_page_named_after_a_row_ranks_above_one_whose_title_contains_it():
     probe = Probe([("Frank Herbert", "Dunes")], (0, 1))
-    own, other = (probe.look(f"<h1>{title}</h1>Frank Herbert")[0] for title in ("Dunes", "Dunes Revisited"))
+    own, other = (probe.look(f"<h1>{title}</h1>Frank Herbert".encode())[0] for title in ("Dunes", "Dunes Revisited"))
     assert own.in_title > other.in_title > 0
 
 
 def test_many_rows_of_a_few_kinds_are_sighted_only_beside_their_kind():
     probe = Probe([(f"the_long_setting_{n}x", ("floating point", "boolean")[n % 2]) for n in range(80)], (0, 1))
-    assert [sighting.known for sighting in probe.look("<dt>the_long_setting_42x<dd>Floating point")] == [42]
-    assert probe.look("<dt>the_long_setting_42x<dd>text") == []
+    assert [sighting.known for sighting in probe.look(b"<dt>the_long_setting_42x<dd>Floating point")] == [42]
+    assert probe.look(b"<dt>the_long_setting_42x<dd>text") == []

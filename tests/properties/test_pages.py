@@ -28,7 +28,7 @@ def patterns():
 @given(soup)
 @example("10<sup>2<sup>3</sup></sup><sup><a href='#x'>¶</a></sup>")
 def test_any_markup_makes_a_page_with_no_scripts(html):
-    page = Page(URL, parse(html))
+    page = Page(URL, parse(html.encode(errors="replace")))
     assert not page.tree.css("script, style")
     assert "\x00" not in raw_text(page.tree.root)
 
