@@ -76,7 +76,7 @@ class _Worker:
         kept = next((n for n, other in enumerate(self._tasks) if other is task), None)
         if kept is None:
             self._tasks.append(task)
-        self.process.stdin.write(pickle.dumps((task if kept is None else kept, items), pickle.HIGHEST_PROTOCOL))
+        pickle.dump((task if kept is None else kept, items), self.process.stdin, pickle.HIGHEST_PROTOCOL)
         self.process.stdin.flush()
         results: list[Out | Failure] = pickle.load(self.process.stdout)
         return results
@@ -167,7 +167,8 @@ def serve(parent: int) -> None:
             sleep(0.2)
         os._exit(1)
 
-    gc.set_threshold(50_000, 20, 20)  # learning makes many small objects, and frees them all at its end
+    gc.freeze()
+    gc.disable()  # learning makes many small objects and frees them at its end, so collecting waits for the reply
     threading.Thread(target=watch_parent, daemon=True).start()
     requests, replies, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
     tasks: deque[Callable[[Any], Any]] = deque(maxlen=_KEPT_TASKS)
@@ -184,4 +185,6 @@ def serve(parent: int) -> None:
             alarm(0)
             replies.write(pickle.dumps(results, pickle.HIGHEST_PROTOCOL))
             replies.flush()
+            if gc.get_count()[0] > 50_000:
+                gc.collect()
     os._exit(0)

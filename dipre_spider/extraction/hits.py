@@ -12,7 +12,7 @@ from dipre_spider.extraction.grids import cell_below
 from dipre_spider.extraction.labels import wording
 from dipre_spider.extraction.page import Page, Piece, Unit, ancestors, cell_around, is_old_figure
 from dipre_spider.extraction.patterns import Column, Reader
-from dipre_spider.extraction.series import MAX_VALUES_OF_A_FIELD, series
+from dipre_spider.extraction.series import MAX_VALUES_OF_A_FIELD, further_cores, series
 from dipre_spider.extraction.shapes import ALIKE, Shape
 from dipre_spider.extraction.visible import BLOCKS
 
@@ -72,24 +72,19 @@ def _cut(piece: Piece, reader: Reader) -> list[Hit]:
     return hits
 
 
-def _is_further(piece: Piece) -> bool:
-    return piece.unit.kind == "core" and piece is not piece.page.pieces(piece.element, piece.unit)[0]
-
-
 def with_further(anchor: Hit) -> list[Hit]:
     """An anchor, and the other values in its element."""
-    piece = anchor.piece
-    others = piece.page.pieces(piece.element, piece.unit)[1:MAX_VALUES_OF_A_FIELD] if piece.unit.kind == "core" else ()
-    return [anchor, *(Hit(other, 0, len(other.text)) for other in others)]
+    return [anchor, *(Hit(other, 0, len(other.text)) for other in further_cores(anchor.piece))]
 
 
 class Matches:
     """All that a reader matches on one page, in reading order."""
 
     def __init__(self, page: Page, reader: Reader) -> None:
-        self.hits = [
-            hit for piece in find_pieces(page, reader) if not _is_further(piece) for hit in _cut(piece, reader)
-        ]
+        pieces = find_pieces(page, reader)
+        if reader.unit.kind == "core":  # an element's further cores are more values, not more matches
+            pieces = [piece for piece in pieces if piece is page.pieces(piece.element, piece.unit)[0]]
+        self.hits = [hit for piece in pieces for hit in _cut(piece, reader)]
         if len(self.hits) > 1 and reader.unit.kind in {"line", "run"}:
             self.hits.sort(key=lambda hit: hit.spot)  # an element's later lines follow its children's
         self._spots: list[Spot] | None = None

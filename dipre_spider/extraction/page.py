@@ -159,8 +159,7 @@ class Page:
         key = element.mem_id, unit
         if key not in self._pieces:
             if unit.kind in {"line", "run"}:
-                runs = (Piece(self, element, unit, nodes) for nodes in _runs(element, unit))
-                found = [piece for piece in runs if piece.text]
+                found = [Piece(self, element, unit, nodes) for nodes in _runs(element, unit) if _has_text(nodes, unit)]
                 for index, piece in enumerate(found):
                     piece.index, piece.count = index, len(found)
             elif unit.kind == "core":
@@ -239,6 +238,12 @@ def _is_amid_words(node: LexborNode) -> bool:
     goes_on = any(map(str.isalpha, after)) or after.strip() == "." or _UNFINISHED.search(before[-10:])
     begun = any(map(str.isalpha, before)) or re.match(r"\s+[a-z]{2}", after)
     return bool(begun and goes_on) and not after.lstrip().startswith((":", "："))
+
+
+def _has_text(nodes: list[LexborNode], unit: Unit) -> bool:
+    """Cheaper than the text itself, which most pieces are never asked for."""
+    text = (nodes[0].text() if len(nodes) == 1 else "".join([node.text() for node in nodes])).strip()
+    return bool(text.replace("|", "").strip() if unit.kind == "run" else text)
 
 
 def _runs(element: LexborNode, unit: Unit) -> Iterator[list[LexborNode]]:

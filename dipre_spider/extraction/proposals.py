@@ -235,6 +235,7 @@ def propose(
     )
     proposals, is_shared = [], bool(anchors and _heads_group(alignment, anchors))
     paths = frozenset(path_of(hit.piece) for hit in alignment.hits.values())
+    said = [clue.value for clue in _only(shared, "label", "column")]
     for reader, doubt in places:
         kinds = {clue.kind for clue in reader.clues}
         labelled = "column" in kinds or ("label" in kinds and alignment.true_label)
@@ -242,7 +243,6 @@ def propose(
         marked = reader.tag == "h1" or any(c.kind in {"name", "link", "icon"} and c.level < 2 for c in reader.clues)
         # Words that merely stand beside it may change. Its gaps would then not be those of a missing field.
         marked = marked and (labelled or kinds.isdisjoint({"label", "next"}))
-        said = [clue.value for clue in _only(shared, "label", "column")]
         for cut, cut_doubt in cuts:
             for side, levels, side_doubt in placings:
                 if reader.tag or cut.labelled:

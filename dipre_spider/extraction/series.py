@@ -20,10 +20,14 @@ def _signature(node: LexborNode) -> tuple[object, ...]:
     return node.tag, id_form, *(attributes.get(name) for name in ("class", "itemprop", "name", "property"))
 
 
+def further_cores(piece: Piece) -> list[Piece]:
+    return piece.page.pieces(piece.element, piece.unit)[1:MAX_VALUES_OF_A_FIELD] if piece.unit.kind == "core" else []
+
+
 def series(piece: Piece, reader: Reader, anchor: Piece | None) -> list[Piece]:
     """The like elements that follow this one as items of one list: a second author, a third."""
     if piece.unit.kind == "core":
-        return piece.page.pieces(piece.element, piece.unit)[1:MAX_VALUES_OF_A_FIELD]
+        return further_cores(piece)
     if reader.cut.prefix or piece.unit.kind in {"line", "run"} or piece.element.tag in CELLS:
         return []
     for level, item in enumerate(islice(ancestors(piece.element), 2)):

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from dipre_spider.extraction.clues import Clue, measure, place_clues
 from dipre_spider.extraction.page import Piece
 
+_NUMBERS = re.compile(r"\d+")
 _PAGER = re.compile(r"(?:\w*page\w*|p[gn]?|start|offset|from|skip)=\d+", re.I)
 _LATER_PAGE = re.compile(r"(?<=0)[-_]0(?=\.|/?$)|/page[-/_]?0(?=/?$)")
 
@@ -31,6 +32,11 @@ def _name_clues(url: str) -> set[Clue]:
 
 
 def page_clues(url: str) -> frozenset[Clue]:
+    return _clues_of_form("//site/" + _NUMBERS.sub("0", url.split("/", 3)[-1]))
+
+
+@lru_cache(maxsize=1024)
+def _clues_of_form(url: str) -> frozenset[Clue]:
     return url_clues(url) | _name_clues(url)
 
 

@@ -92,7 +92,11 @@ def _shared_contexts(examples: list[list[str]]) -> list[str]:
 def _css(clue: Clue) -> str:
     if clue.kind in {"nth", "nth_last"}:
         return f":{clue.kind.replace('_', '-')}-of-type({clue.value})"
-    return re.sub(r'^\[id="([\w-]+)"\]$', r"#\1", re.sub(r'^\[class~="([\w-]+)"\]$', r".\1", clue.value))
+    return _shortened(clue.value)
+
+
+def _shortened(selector: str) -> str:
+    return re.sub(r'\[id="([\w-]+)"\]', r"#\1", re.sub(r'\[class~="([\w-]+)"\]', r".\1", selector))
 
 
 def _quoted(text: str) -> str:
@@ -117,7 +121,7 @@ def describe_reader(reader: Reader) -> str:
     if not reader.unit.visible:
         parts.append(f"attribute {reader.unit.names[0]}")
     elif reader.unit.kind == "core":
-        parts.append("the " + re.sub(r'\[class~="([\w-]+)"\]', r".\1", reader.unit.names[0]) + " in it")
+        parts.append(f"the {_shortened(reader.unit.names[0])} in it")
     elif reader.unit.kind != "whole" and reader.tag:
         parts.append("its own text" if reader.unit.kind == "run" else "one line")
     parts += [

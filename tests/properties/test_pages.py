@@ -60,6 +60,6 @@ def test_a_byte_order_mark_wins_over_the_header(text, encoding):
 
 
 def test_only_nesting_past_the_limit_is_refused():
-    assert len(parse("<div>x</div>" * (MAX_NESTING + 1)).tags("div")) == MAX_NESTING + 1
+    assert len(parse(b"<div>x</div>" * (MAX_NESTING + 1)).tags("div")) == MAX_NESTING + 1
     with pytest.raises(UnreadablePageError, match="nested more than"):
-        parse("<div>" * (MAX_NESTING + 1))
+        parse(b"<div>" * (MAX_NESTING + 1))
