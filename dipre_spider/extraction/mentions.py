@@ -13,7 +13,9 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
+from dipre_spider.extraction.clues import HEADINGS
 from dipre_spider.extraction.folding import find_spans, fold, fold_value
+from dipre_spider.extraction.grids import element_beside
 from dipre_spider.extraction.hits import Hit, Slot, overlaps
 from dipre_spider.extraction.page import LINE, WHOLE, Page, Piece, Unit, ancestors
 from dipre_spider.extraction.visible import BLOCKS
@@ -176,9 +178,15 @@ def _pieces_around(page: Page, place: _Place, length: int) -> Iterator[Piece]:
             stops = {node.tag or "" for node in (first.prev, last.next) if node is not None and node.is_element_node}
             units = [LINE, Unit("run", tuple(sorted(stops - BLOCKS)))]
             found += filter(None, (piece_at(page, element, unit, first) for unit in units))
-        slack = 100 if first.tag not in BLOCKS else 0
+        slack = 100 if first.tag not in BLOCKS else 20 * _is_under_heading(first)
         yield from (piece for piece in found if not level or len(piece.text) <= length + place.slack * 1.2 + slack + 2)
         first = last = element
+
+
+def _is_under_heading(block: LexborNode) -> bool:
+    """Then the value may be the whole section but for that heading, as other records have more paragraphs."""
+    before = element_beside(block, forward=False)
+    return block.tag == "p" and before is not None and before.tag in HEADINGS
 
 
 def piece_at(page: Page, element: LexborNode, unit: Unit, child: LexborNode) -> Piece | None:

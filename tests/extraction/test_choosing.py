@@ -130,3 +130,11 @@ def test_a_part_of_a_record_on_a_page_named_otherwise():
     pages = own_pages(template + "<p><b>Year:</b> <u>{2}</u></p>", rows[:18], "/novelA{n}.html")
     pages |= own_pages(template, rows[18:], "/lecture{n}.html")
     assert table_of(pages, rows[:3], ("author", "title", "year")) == set(rows[:18])
+
+
+def test_a_section_of_one_paragraph_or_several():
+    plots = [[f"{author} sets out."] + [f"Then comes part {n}."] * (n % 2) for n, (author, _) in enumerate(MANY)]
+    rows = [(title, " ".join(plot)) for (_, title), plot in zip(MANY, plots, strict=True)]
+    marked = [(title, "<p>".join(plot)) for (_, title), plot in zip(MANY, plots, strict=True)]
+    pages = own_pages("<h1>{0}</h1><div class=plot><h2>Plot</h2><p>{1}</div><div><h2>Notes</h2><p>None.</div>", marked)
+    assert extract(pages, rows[:3], ("title", "summary")) == set(rows)
