@@ -145,7 +145,8 @@ class Probe:
             first, *rest = self._needles[number]
             if all(map(stands, rest)):
                 spread = min(sum(_gap(gist, at, len(first), needle) for needle in rest) for at in starts[:20])
-                whole = fold_bytes(max((self._known[number][f] for f in self._needed), key=len)) in gist
+                values = (self._known[number][f] for f in self._needed)  # a link may be written relative to the page
+                whole = fold_bytes(max((v for v in values if "://" not in v), key=len, default="")) in gist
                 sightings.append(Sighting(number, spread, self._share(number, title), whole))
                 if len(sightings) == _MAX_SIGHTINGS:
                     break

@@ -11,6 +11,7 @@ ALIKE = 0.55  # a likeness from here up raises no doubt
 
 _TOKENS = re.compile(rf"(\d+)|([{CJK}]+)|([^\W\d_{CJK}]+)|(\s+)|(.)")
 _URL = re.compile(r"https?://\S+|www\.\S+")
+_LABEL = re.compile(r"[^\W\d]{2,15}(?: [^\W\d]{1,15}){0,2} ?[:：]")
 _KINSHIP = {
     frozenset({"number", "mixed"}): 0.6,
     frozenset({"mixed", "words"}): 0.7,
@@ -79,8 +80,7 @@ class Shape:
 
     def is_label(self, value: str) -> bool:
         """Whether it names what follows, and so stands where a value is missing."""
-        colons = (":", "：")
-        return value.endswith(colons) and len(value) < 25 and not any(form.endswith(colons) for form in self.forms)
+        return bool(_LABEL.fullmatch(value)) and not any(form.endswith((":", "：")) for form in self.forms)
 
     def is_misfit(self, value: str) -> bool:
         return bool(value) and self.likeness(value) < 0.45

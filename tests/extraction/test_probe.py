@@ -34,3 +34,9 @@ def test_many_rows_of_a_few_kinds_are_sighted_only_beside_their_kind():
     probe = Probe([(f"the_long_setting_{n}x", ("floating point", "boolean")[n % 2]) for n in range(80)], (0, 1))
     assert [sighting.known for sighting in probe.look(b"<dt>the_long_setting_42x<dd>Floating point")] == [42]
     assert probe.look(b"<dt>the_long_setting_42x<dd>text") == []
+
+
+def test_a_value_is_whole_only_with_all_its_words_but_a_link_may_be_relative():
+    probe = Probe([("Shelving::Red-Max", "http://books.test/a/long/way/down/shelves.html")], (0, 1))
+    pages = (f"<a href=shelves.html>{text}</a>".encode() for text in ("Shelving::Red-Max", "Shelving"))
+    assert [probe.look(page)[0].whole for page in pages] == [True, False]
