@@ -83,6 +83,8 @@ def with_neighbours(sample: Iterable[Ref], site: Sequence[Ref]) -> list[Ref]:
     # A list's first and last pages are the likeliest to differ: top ranks are styled, and leftovers incomplete.
     alike = sorted((ref for ref in others if not distances[ref]), key=lambda ref: (len(ref.url), ref.url))
     others = list(dict.fromkeys([*alike[:2], *alike[-1:], *sorted(others, key=distances.__getitem__)]))
+    # A superseded version is kept for as long as it is in a sample, so the further pages are current ones.
+    others[_OTHER_PAGES:] = [ref for ref in others[_OTHER_PAGES:] if ref.current]
     for n, ref in enumerate(others[:_SMALL_PAGES]):
         if sum(page.size for page in pages) + ref.size < (_MAX_BYTES if n < _OTHER_PAGES else _SMALL_BYTES):
             pages.append(ref)
