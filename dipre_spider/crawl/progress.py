@@ -49,10 +49,8 @@ class Progress:
 
     async def _show(self, session: Session) -> None:
         queued, counted_at = 0, 0.0
-        with (
-            suppress(DipreError),
-            working("Starting") if self.live else nullcontext() as spinner,
-        ):  # the crawl reports it
+        display = working("Starting") if self.live else nullcontext()
+        with suppress(DipreError), display as spinner:  # the crawl reports the error
             while True:
                 await asyncio.sleep(self.interval)
                 if not session.closing and time.monotonic() - counted_at > 1 + queued / 50_000:

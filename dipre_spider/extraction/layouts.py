@@ -151,13 +151,13 @@ class Workbench:
 
     def widened(self, layout: Layout) -> Layout:
         """Readers chosen on few records may fit only those, and so hide the others from the anchor."""
-        options = (self.with_anchor(layout, proposal) for proposal in layout.proposals[layout.lead][:6])
-        count = len(self.records(layout))
-        larger = [option for option in options if len(self.records(option)) > count]
-        widest = sorted(larger, key=lambda option: -len(self.records(option)))[:1]
+        options = [self.with_anchor(layout, proposal) for proposal in layout.proposals[layout.lead][:6]]
+        count, widest = len(self.records(layout)), max(options, key=lambda option: len(self.records(option)))
+        if len(self.records(widest)) <= count:
+            return layout
         # The widest may take each record's other links too. Alternating rows are twice as many.
-        doubled = [o for o in larger if 1.7 < len(self.records(o)) / count < 2.3 and o is not widest[0]][:1]
-        for option in widest + doubled:
+        doubled = [o for o in options if 1.7 * count < len(self.records(o)) < 2.3 * count and o is not widest]
+        for option in [widest, *doubled[:1]]:
             if refitted := self.with_columns(option):
                 wider = self.with_best_anchor(refitted)
                 as_good = wider.standing >= layout.standing and wider.flaws <= layout.flaws + 0.03

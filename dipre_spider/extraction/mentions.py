@@ -185,8 +185,8 @@ def _pieces_around(page: Page, place: _Place, length: int) -> Iterator[Piece]:
 
 def _is_under_heading(block: LexborNode) -> bool:
     """Then the value may be the whole section but for that heading, as other records have more paragraphs."""
-    before = element_beside(block, forward=False)
-    return block.tag == "p" and before is not None and before.tag in HEADINGS
+    before = element_beside(block, forward=False) if block.tag == "p" else None
+    return before is not None and before.tag in HEADINGS
 
 
 def piece_at(page: Page, element: LexborNode, unit: Unit, child: LexborNode) -> Piece | None:
