@@ -62,7 +62,10 @@ def _best(seen: Sequence[tuple[Sighting, Ref]], count: int) -> list[tuple[Sighti
     """By turns, pages that name the tuple in their title, and pages where its values stand closest."""
     closest = sorted(seen, key=lambda item: (item[0].spread, item[1]))
     closest = [item for item in closest if item[0].is_close] or closest
-    titled = sorted((item for item in closest if item[0].in_title), key=lambda item: -item[0].in_title)[:2]
+    titled = sorted((item for item in closest if item[0].in_title), key=lambda item: -item[0].in_title)
+    # Pages named after its category, say, must not crowd out the one named after the record.
+    by_field = {item[0].titled_by: item for item in reversed(titled) if item[0].titled_by >= 0}
+    titled = [item for n, item in enumerate(titled) if n < 2 or by_field.get(item[0].titled_by) is item]
     return list(dict.fromkeys(item for pair in zip_longest(titled, closest[:count]) for item in pair if item))
 
 

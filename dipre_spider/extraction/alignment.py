@@ -131,7 +131,8 @@ def _profile(hit: Hit, anchor: Hit | None) -> frozenset[object]:
     clues = [
         clue
         for clue in all_clues(hit.piece)
-        if clue.kind not in {"within", "valid", "vacancy", "width", "row"} and clue.kind not in POSITION_KINDS
+        if clue.kind not in {"within", "valid", "vacancy", "label_depth", "width", "row"}
+        and clue.kind not in POSITION_KINDS
     ]
     facts += [clue for clue in clues if clue.kind in {"label", "column", "path"} or clue[::2] == ("name", 0)]
     positions = [clue for clue in all_clues(hit.piece) if clue.kind in {"nth", "part"}]

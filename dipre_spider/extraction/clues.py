@@ -11,7 +11,15 @@ from selectolax.lexbor import LexborNode
 
 from dipre_spider.extraction.folding import fold
 from dipre_spider.extraction.headers import closest_header, column_wording, row_width, row_wording
-from dipre_spider.extraction.labels import has_true_label, icon_before, label_before, next_words, vacancy, wording
+from dipre_spider.extraction.labels import (
+    has_true_label,
+    icon_before,
+    label_before,
+    label_depth,
+    next_words,
+    vacancy,
+    wording,
+)
 from dipre_spider.extraction.page import Page, Piece, ancestors, is_old_figure
 from dipre_spider.extraction.visible import BLOCKS
 
@@ -37,6 +45,8 @@ class Clue(NamedTuple):
         found = measure(piece, self.kind, self.level)
         if self.kind == "label_if_any":  # "Edited by" will do for "By"
             return self.value in found or found in self.value or not has_true_label(piece, with_colon=True)
+        if self.kind == "label_depth":
+            return int(found or 0) <= int(self.value)
         if self.kind in {"column", "column_if_any"} and found and found != self.value:
             return closest_header(piece, self.value) == found
         # A table's continuation often has no header; only a different header or width rules a cell out.
@@ -196,6 +206,7 @@ _MEASURES: dict[str, Callable[[Piece, int], str]] = {
     "width_if_any": row_width,
     "icon": icon_before,
     "vacancy": vacancy,
+    "label_depth": label_depth,
     "row": row_wording,
     "valid": lambda piece, _: "" if is_old_figure(piece.nodes[0]) else "yes",
     "heading": _heading,

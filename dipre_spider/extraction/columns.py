@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from dipre_spider.extraction.clues import all_clues
 from dipre_spider.extraction.hits import Slot
 from dipre_spider.extraction.labels import as_label
 from dipre_spider.extraction.patterns import Column, Reader
 from dipre_spider.extraction.proposals import Proposal
 from dipre_spider.extraction.shapes import Shape
 from dipre_spider.extraction.trials import Known, Trial, ranked_trials, worth
+from dipre_spider.extraction.trimming import cleaned
 
 _MAX_FALLBACKS = 2
 
@@ -29,17 +31,18 @@ def choose_column(
     trials = ranked_trials(proposals, known, slots, shape, name=name, borrowed=borrowed)
     if not trials:
         return None
-    first = _surest(trials, shape)
+    first = _surest(trials, shape, slots)
     trials.remove(first)
-    readers = [first.reader, *_fallbacks(first, trials)]
-    learned = Shape.of([*(value for _, value in known.values()), *(v for v in first.values if worth(v, shape) > 0.92)])
+    readers = [first.reader, *_fallbacks(first, trials, slots)]
+    read = (cleaned([hit], first.reader, shape)[0].value for hit in first.hits if hit)
+    learned = Shape.of([*(value for _, value in known.values()), *(v for v in read if worth(v, shape) > 0.92)])
     proposal = first.proposal
     named = proposal.labelled or first.named
     column = Column(tuple(readers), learned, witnesses=_witnesses(first, trials))
     return Choice(column, proposal.doubt, proposal.labelled, named, proposal.guessed)
 
 
-def _surest(trials: Sequence[Trial], shape: Shape) -> Trial:
+def _surest(trials: Sequence[Trial], shape: Shape, slots: Sequence[Slot]) -> Trial:
     """A reader that counts fills the gaps of one that knows its field, but with other fields' values."""
     equals = (trial for trial in trials if trial.score > trials[0].score - 0.002 and trial.values == trials[0].values)
     best = next((trial for trial in equals if trial.sure), trials[0])
@@ -50,9 +53,23 @@ def _surest(trials: Sequence[Trial], shape: Shape) -> Trial:
         if trial.sure and 0 < filled - sum(map(bool, trial.values)) <= 0.75 * filled:
             fills = [(n, value) for n, value in enumerate(best.values) if value and not trial.values[n]]
             odd = shape.numeric and all(shape.likeness(value) < 0.75 for _, value in fills)
+            odd = odd or _fills_from_another_field(best, trial, slots)
             if trial.explained or odd or not best.plain or (_is_cut_around(best, trial) and not best.explained):
                 return best if _are_vouched_for(best, fills, trials) else trial
     return best
+
+
+def _fills_from_another_field(best: Trial, sure: Trial, slots: Sequence[Slot]) -> bool:
+    """Whether elements like those that fill the gaps also stand beside the value. Its other forms would not."""
+    fills = [hit for hit, value in zip(best.hits, sure.values, strict=True) if hit and not value]
+    filled = [(slot, hit) for slot, hit in zip(slots, sure.hits, strict=True) if hit][:20]
+    if not fills or not filled:
+        return False
+    names = frozenset.intersection(*(all_clues(hit.piece) for hit in fills[:20]))
+    names = names.difference(*(all_clues(hit.piece) for _, hit in filled))
+    own = tuple(sorted(clue for clue in names if clue.kind == "name" and clue.level < 2))
+    other = replace(best.reader, clues=own)
+    return bool(own) and 3 * sum(bool(slot.candidates(other)) for slot, _ in filled) > len(filled)
 
 
 def _are_vouched_for(best: Trial, fills: Sequence[tuple[int, str]], trials: Sequence[Trial]) -> bool:
@@ -63,7 +80,7 @@ def _are_vouched_for(best: Trial, fills: Sequence[tuple[int, str]], trials: Sequ
     return 2 * confirmed > len(fills) or any(other.values[n] == value for other in headings for n, value in fills)
 
 
-def _fallbacks(first: Trial, others: Sequence[Trial]) -> list[Reader]:
+def _fallbacks(first: Trial, others: Sequence[Trial], slots: Sequence[Slot]) -> list[Reader]:
     """Readers that agree with the first, for records in which it finds nothing."""
     kept: list[Trial] = []
     for trial in others:
@@ -81,8 +98,11 @@ def _fallbacks(first: Trial, others: Sequence[Trial]) -> list[Reader]:
         fills = any(b and not a for a, b in zip(first.values, trial.values, strict=True))
         repeats = sum(_source(other.reader) == _source(trial.reader) for other in [first, *kept])
         if safe and vouched and near and repeats < 1 + fills and trial.agreement(first) >= 0.9:
-            kept.append(trial)
-    return [trial.reader for trial in kept[:_MAX_FALLBACKS]]
+            if not _fills_from_another_field(trial, first, slots):
+                kept.append(trial)
+            if len(kept) == _MAX_FALLBACKS:
+                break
+    return [trial.reader for trial in kept]
 
 
 def also_by_name(column: Column, field: str) -> Column:
@@ -97,7 +117,7 @@ def also_by_name(column: Column, field: str) -> Column:
     ):
         return column
     first = column.readers[0]
-    clues = tuple(clue._replace(value=name) if clue.kind.startswith("label") else clue for clue in first.clues)
+    clues = tuple(clue._replace(value=name) if clue.kind in {"label", "label_if_any"} else clue for clue in first.clues)
     return replace(column, readers=(*column.readers, replace(first, clues=clues)))
 
 

@@ -2,14 +2,14 @@
 
 import re
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, takewhile
 
 from selectolax.lexbor import LexborNode
 
 from dipre_spider.extraction.folding import fold
 from dipre_spider.extraction.grids import element_beside
 from dipre_spider.extraction.page import Piece, ancestors, cell_around
-from dipre_spider.extraction.visible import texts_beside
+from dipre_spider.extraction.visible import BLOCKS, texts_beside
 
 _LABELLING = frozenset({"th", "dt", "label", "b", "strong", "h3", "h4", "h5", "h6"})
 _ICONS = frozenset({"i", "svg", "img", "span"})
@@ -51,6 +51,15 @@ def vacancy(piece: Piece, _: int) -> str:
     if earlier is None or label is None:
         return "no"
     return "yes" if any(node.mem_id == earlier.mem_id for node in ancestors(label.parent or label)) else "no"
+
+
+def label_depth(piece: Piece, _: int) -> str:
+    """How many blocks end between the label and the piece. With more than usual, the label's own value is missing."""
+    label = _words_beside(piece, forward=False)
+    if label is None or label.parent is None:
+        return ""
+    around = {node.mem_id for node in ancestors(piece.element)}
+    return str(sum(node.tag in BLOCKS for node in takewhile(lambda n: n.mem_id not in around, ancestors(label.parent))))
 
 
 def next_words(piece: Piece, _: int) -> str:

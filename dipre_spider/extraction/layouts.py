@@ -123,6 +123,16 @@ class Workbench:
         """The best readers for the other fields, or None if a needed field has none."""
         own = {e: self.own_slots(layout, e, hit.piece.page) for e, hit in layout.alignment.hits.items()}
         sample = self.sample(layout, limit)
+        fitted = self._fitted(layout, own, sample)
+        if fitted and layout.anchor is None:
+            readers = [choice.column.readers[0] for choice in fitted.choices.values()]
+            usual = max(_crowding(slot, readers) for slots in own.values() for slot in slots)
+            single = [slot for slot in sample if _crowding(slot, readers) <= max(usual, (len(readers) - 1) // 2)]
+            if 1 < len(single) < len(sample):
+                return self._fitted(layout, own, single)
+        return fitted
+
+    def _fitted(self, layout: Layout, own: Mapping[int, list[Slot]], sample: list[Slot]) -> Layout | None:
         choices = {f: choice for f, choice in layout.choices.items() if f == layout.anchor}
         for f in (f for f in self.fields if f != layout.anchor):
             known = {e: (found, self.examples[e][f]) for e, found in own.items() if self.examples[e][f]}
@@ -287,6 +297,11 @@ def page_slots(page: Page, anchor: Reader | None) -> list[Slot]:
     if found is None:
         found = page.matched["slots", anchor] = slots(page, anchor)
     return found
+
+
+def _crowding(slot: Slot, readers: Sequence[Reader]) -> int:
+    """How many fields a page has in several places. With more than the examples' pages, it is a list of records."""
+    return sum(len({hit.value for hit in slot.candidates(reader)[:5]}) > 1 for reader in readers)
 
 
 def _anchor_reader(layout: Layout) -> Reader | None:

@@ -146,7 +146,8 @@ def _expand(page: Page, value: str, places: Iterable[_Place], anchor: Hit | None
         before, visible = len(hits), place.unit is None
         for piece in _pieces_around(page, place, len(value)) if room[visible] else ():
             if ("spans", value) not in piece.memo:
-                piece.memo["spans", value] = list(find_spans(piece.text, value))
+                spans = list(find_spans(piece.text, value))
+                piece.memo["spans", value] = [(a, b) for a, b in spans if piece.text[a:b] == value] or spans
             spans = piece.memo["spans", value]
             if anchor is not None and anchor.piece is piece:
                 apart = (span for span in spans if span[1] <= anchor.start or span[0] >= anchor.end)

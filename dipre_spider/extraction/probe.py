@@ -34,6 +34,7 @@ _DISGUISES = (
     b"&#xff",
     b"&#173",
     b"&#95;",
+    *(form % vowel for vowel in b"aeio" for form in (b"&#%d;", b"&#x%x;")),  # against address harvesters
 )
 _FEW = 50
 CLOSE = 400  # characters between the values of one record in a list
@@ -43,14 +44,15 @@ FAR = 1_000_000
 class Sighting(NamedTuple):
     """Tuple number `known` may stand on a page, with `spread` other characters between its values.
 
-    `in_title` is 0 if the page's title does not name it, else the share of the title that it makes up.
+    `in_title` is 0 if the page's title does not name it, else the share of the title that field `titled_by` makes up.
     If `whole`, the page has all of its longest value, not just that value's longest word.
     """
 
     known: int
     spread: int
-    in_title: float
     whole: bool
+    in_title: float = 0
+    titled_by: int = -1
 
     @property
     def is_close(self) -> bool:
@@ -138,7 +140,7 @@ class Probe:
             places[needle].append(start)
         if not places:
             return []
-        title = fold_bytes("".join(node.text() for node in tree.css("title, h1")[:3]))
+        titles = [fold_bytes(node.text()) for node in tree.css("title, h1")[:3]]
         candidates = ((number, starts) for needle, starts in places.items() for number in self._owners[needle][:20])
         sightings, stands = [], cache(gist.__contains__)
         for number, starts in islice(sorted(candidates), _MAX_CHECKS):
@@ -147,20 +149,23 @@ class Probe:
                 spread = min(sum(_gap(gist, at, len(first), needle) for needle in rest) for at in starts[:20])
                 values = (self._known[number][f] for f in self._needed)  # a link may be written relative to the page
                 whole = fold_bytes(max((v for v in values if "://" not in v), key=len, default="")) in gist
-                sightings.append(Sighting(number, spread, self._share(number, title), whole))
+                sightings.append(Sighting(number, spread, whole, *self._share(number, titles)))
                 if len(sightings) == _MAX_SIGHTINGS:
                     break
         return sightings
 
-    def _share(self, number: int, title: bytes) -> float:
+    def _share(self, number: int, titles: list[bytes]) -> tuple[float, int]:
         """A title names a tuple by its longest value, or is largely made up of a value that no other tuple has."""
-        first, *rest = self._needles[number]
-        if not title or (
-            first not in title and not any(needle in title and self._sharers[needle] == 1 for needle in rest)
-        ):
-            return 0
-        share = max([1, *(len(value) for value in map(fold_bytes, self._known[number]) if value in title)]) / len(title)
-        return round(share, 4) if first in title or share >= 0.25 else 0
+        title, needles = b"".join(titles), self._needles[number]
+        best = 1 / len(title) if needles[0] in title else 0.0, -1
+        if best[0] or any(needle in title and self._sharers[needle] == 1 for needle in needles):
+            for f, value in enumerate(map(fold_bytes, self._known[number])):
+                holders = [len(each) for each in titles if value and value in each]
+                if holders and (
+                    needles[0] in value or len(value) >= 0.4 * min(holders) or 4 * len(value) >= len(title)
+                ):
+                    best = max(best, (len(value) / len(title), f))
+        return round(best[0], 4), best[1]
 
     @cached_property
     def _sharers(self) -> Counter[bytes]:

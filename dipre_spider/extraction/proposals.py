@@ -69,7 +69,7 @@ def _refinements(alignment: Alignment, tag: str, depth: int, *, is_anchor: bool)
     """What may be asked on top of a frame."""
     shared = alignment.shared
     label, column = _only(shared, "label"), _only(shared, "column")
-    label |= _only(shared, "vacancy") if label else frozenset()
+    label |= _only(shared, "vacancy", "label_depth") if label else frozenset()
     part = _only(shared, "part")
     if alignment.true_label and not alignment.cuts[0][0].labelled:  # or else its label is in its own text
         yield label, -0.02

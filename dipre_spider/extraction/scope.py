@@ -95,6 +95,8 @@ class _Split:
         strays = {p.row.key for p in self.outside if p.row.key in self.agreeing} - {p.row.key for p in self.known}
         if len(strays) > len(self.known) // 20:
             return False
+        if self.clue.kind.startswith("url") and self._restates():
+            return False
         if sum(bool(placed.row.misfits) for placed in self.outside) > 0.4 * len(self.outside) or self._contradicts():
             return True
         if self.pattern.labelled:
@@ -113,6 +115,11 @@ class _Split:
         if pattern.named or pattern.labelled or pattern.anchor is None:
             return False
         return clue.kind in {"path", "tag"} or (clue.kind == "name" and not any(map(str.isdigit, clue.value)))
+
+    def _restates(self) -> bool:
+        """Whether the rows outside are largely the same rows, as on a site that lists them by date and by tag."""
+        inside, outside = ({placed.row.key for placed in side} for side in (self.inside, self.outside))
+        return len(inside & outside) >= max(0.4 * len(outside), 5)
 
     def _contradicts(self) -> bool:
         """Whether the rows outside give the same things other partners: a title's translator for its author."""

@@ -81,7 +81,9 @@ def is_struck(node: LexborNode) -> bool:
     if not node.is_element_node:
         return False
     words = _words_of(node.attrs.get("class"), node.attrs.get("style"))
-    return node.tag in {"s", "del", "strike"} or (_STRUCK.search(words) is not None and len(node.text()) < 40)
+    return node.tag in {"s", "del", "strike"} or (
+        _STRUCK.search(words) is not None and len("".join(node.text().split())) < 40
+    )
 
 
 def texts_beside(node: LexborNode, *, forward: bool) -> Iterator[LexborNode]:

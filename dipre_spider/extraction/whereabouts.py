@@ -9,7 +9,7 @@ from dipre_spider.extraction.page import Piece
 
 _NUMBERS = re.compile(r"\d+")
 _PAGER = re.compile(r"(?:\w*page\w*|p[gn]?|start|offset|from|skip)=\d+", re.I)
-_LATER_PAGE = re.compile(r"(?<=0)[-_]0(?=\.|/?$)|/page[-/_]?0(?=/?$)")
+_LATER_PAGE = re.compile(r"(?<=0)[-_]0(?=\.|/?$)|(?<=/)page[-/_]?0(?:/?$|/(?=index\.))")
 
 
 @lru_cache(maxsize=1024)
@@ -17,10 +17,10 @@ def url_clues(url: str) -> frozenset[Clue]:
     """Each folder that the URL lies in, and its name if it is one of a numbered series."""
     parts = urlsplit(url)
     path = re.sub(r"\d+|(?<=/)[a-zA-Z](?=/)", "0", parts.path)  # numbers and initials vary
+    path = _LATER_PAGE.sub("", path)  # a list's later pages are where its first is
     clues = {Clue("url", path[: slash.end()]) for slash in re.finditer("/", path) if slash.start()}
-    # A list's later pages have the form of its first.
     names = [argument.partition("=")[0] for argument in parts.query.split("&") if not _PAGER.fullmatch(argument)]
-    return frozenset({*clues, Clue("url_form", _LATER_PAGE.sub("", path) + "?" + "&".join(names))})
+    return frozenset({*clues, Clue("url_form", path.removesuffix("/") + "?" + "&".join(names))})
 
 
 def _name_clues(url: str) -> set[Clue]:

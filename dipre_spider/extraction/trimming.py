@@ -1,0 +1,68 @@
+"""Take off a value what only some records have beside it: a remark, a label or a tag."""
+
+import re
+from itertools import chain, islice
+
+from dipre_spider.extraction.hits import Hit
+from dipre_spider.extraction.page import Piece, is_old_figure
+from dipre_spider.extraction.patterns import Reader
+from dipre_spider.extraction.shapes import Shape, traits
+
+_NEXT_LABEL = re.compile(r"(?<=\d)[\s,;|，；]+[^\W\d][^\d:：]{0,15}[:：]")
+_TAG_CLASS = re.compile(r"\b(?:label|tag|flag|status|ribbon)\b")
+
+
+def cleaned(hits: list[Hit], reader: Reader, shape: Shape) -> list[Hit]:
+    """The hits, less what only this record has beside its value."""
+    first, *more = hits
+    if reader.cut.whole:
+        return [_without_label(_without_remarks(first, reader, shape) if shape.numeric else _without_tag(first)), *more]
+    if reader.cut.labelled and shape.numeric and (following := _NEXT_LABEL.search(first.value)):
+        return [first._replace(end=first.start + following.start())]
+    return hits
+
+
+def _without_remarks(hit: Hit, reader: Reader, shape: Shape) -> Hit:
+    """A figure, less what is marked up beside it in some rows only: "(save 20%)", or the old price struck out."""
+    piece = hit.piece
+    if not piece.unit.visible or traits(hit.value)[1] in shape.forms:
+        return hit
+    outer = list(piece.nodes[0].iter(include_text=True)) if piece.unit.kind in {"whole", "core"} else piece.nodes
+    parts = (node for top in outer for node in (top.traverse(include_text=True) if top.is_element_node else [top]))
+    ends = (run for n in range(2, min(len(outer), 6)) for run in (outer[:n], outer[-n:]))
+    for nodes in chain(([node] for node in islice(parts, 30)), ends):
+        part = Piece(piece.page, piece.element, piece.unit, nodes)
+        for span in reader.cut.spans(part.text):
+            if traits((inner := Hit(part, *span)).value)[1] in shape.forms and not any(map(is_old_figure, nodes)):
+                return inner
+    return hit
+
+
+def _without_label(hit: Hit) -> Hit:
+    """Some rows may put a label or a tag, in an element of its own, before the value that the examples had alone."""
+    piece = hit.piece
+    first = piece.element.first_child if piece.unit.kind == "whole" and not hit.start else None
+    if first is None or first.tag not in {"label", "span", "em"}:
+        return hit
+    words, classes = first.text().strip(), first.attrs.get("class") or ""
+    labels = (classes or first.tag == "label") and re.fullmatch(r"[^\W\d]{2,12}[:：]", words)
+    rest = piece.text.removeprefix(words).lstrip()
+    if rest and (labels or (len(words) <= 12 and _TAG_CLASS.search(classes))):
+        return hit._replace(start=len(piece.text) - len(rest))
+    return hit
+
+
+def _without_tag(hit: Hit) -> Hit:
+    """Some rows may end in a tag of their own: "Sold out", or a version's name."""
+    piece = hit.piece
+    last = piece.element.last_child if piece.unit.kind == "whole" else None
+    if last is not None and last.is_text_node and not last.text().strip():
+        last = last.prev
+    if last is None or last.tag not in {"span", "em", "small"} or "class" not in last.attrs:
+        return hit
+    classes = " ".join(node.attrs.get("class") or "" for node in islice(last.traverse(), 3))
+    words = " ".join(last.text().split())
+    rest = piece.text.removesuffix(words).rstrip()
+    if len(rest) > max(hit.start, len(words)) and len(words) <= 30 and _TAG_CLASS.search(classes):
+        return hit._replace(end=min(hit.end, len(rest)))
+    return hit
