@@ -76,7 +76,7 @@ def _may_be_chance(learned: Learned) -> bool:
         return True
     if len(shown) == 1:  # lone values turn up in all kinds of lists
         return len(agreed) < max(3, len({row.key for rows in learned.pages.values() for row in rows}) // 10)
-    vague = not (learned.is_list or learned.pattern.named or learned.pattern.labelled)  # as a "next page" link is
+    vague = learned.pattern.is_vague
     vague |= not learned.is_list and sum(map(len, learned.pages.values())) > 3 * len(learned.pages)  # a list, misread
     vague |= any(_fits_easily(learned.pattern.columns[f]) for f in shown)
     return not learned.primary and (

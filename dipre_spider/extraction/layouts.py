@@ -21,7 +21,7 @@ from dipre_spider.extraction.records import Record, read_field, read_record
 from dipre_spider.extraction.respelling import heading_unit
 from dipre_spider.extraction.schema import Schema
 from dipre_spider.extraction.shapes import ALIKE, Shape
-from dipre_spider.extraction.templates import SAME_TEMPLATE, is_built_on, template_of
+from dipre_spider.extraction.templates import SAME_TEMPLATE, is_built_on, most_alike, template_of
 from dipre_spider.extraction.trials import Known, gives, identity, worth
 from dipre_spider.extraction.whereabouts import scope_clues
 
@@ -314,5 +314,6 @@ def _list_of(element: LexborNode, alignment: Alignment) -> int:
 
 def _pages_like(alignment: Alignment, pages: Sequence[Page]) -> list[Page]:
     """The pages built like the examples'. What a reader finds on others is nothing to its credit."""
-    template = template_of({hit.piece.page for hit in alignment.hits.values()})
-    return [page for page in pages if is_built_on(page, template)]
+    homes = {hit.piece.page for hit in alignment.hits.values()}
+    template = template_of(homes)
+    return most_alike(homes, [page for page in pages if is_built_on(page, template)])

@@ -43,6 +43,8 @@ def learn(lesson: Lesson) -> list[Pattern]:
         if lesson.borrowed and best.doubt > _FAR_FETCHED * (len(best.choices) + 0.5):
             break
         patterns.append(bench.pattern(best))
+        if lesson.borrowed and len(patterns) > 1 and patterns[-1].is_vague:
+            break  # it will not be trusted, and what is left is worse
         remaining = {example: _unexplained(bench, best, example) for example in lesson.shown_on}
         lesson = replace(lesson, shown_on={example: pages for example, pages in remaining.items() if pages})
     return patterns

@@ -118,6 +118,11 @@ class Pattern:
         """The fields that this site has."""
         return tuple(field for field, column in enumerate(self.columns) if column.readers)
 
+    @property
+    def is_vague(self) -> bool:
+        """It reads one record a page, from places that nothing names, as a "next page" link is read."""
+        return self.anchor is None and not (self.named or self.labelled)
+
     @cached_property
     def _is_standard(self) -> bool:
         return all(not column.unit and column.decimal_mark == "." for column in self.columns)

@@ -1,7 +1,7 @@
 """Whether a page is built like the examples' pages, judged by the classes and short texts that those share."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation
@@ -23,6 +23,13 @@ def template_of(pages: Iterable[Page]) -> Template:
     """A fair sample of the marks that all the pages have; none if they are too few to go by."""
     marks = sorted(set.intersection(*map(_marks, pages)), key=digest)[:_MOST]
     return tuple(sorted(mark.decode() for mark in marks)) if len(marks) >= _FEWEST else ()
+
+
+def most_alike(homes: Iterable[Page], pages: Sequence[Page]) -> list[Page]:
+    """The pages that are surely of the kind of `homes`. What all pages have, such as a menu, says nothing of that."""
+    shared = set.intersection(*map(_marks, homes))
+    telling = shared - shared.intersection(*map(_marks, pages))
+    return [page for page in pages if len(telling) < _FEWEST or 2 * len(telling & _marks(page)) >= len(telling)]
 
 
 def _marks(page: Page) -> set[bytes]:

@@ -6,6 +6,8 @@ from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
+from dipre_spider.extraction.grids import element_beside
+
 JSON_TAG = "json-value"
 BLOCKS = frozenset(
     "address article aside blockquote body br button caption center dd details dialog dir div dl dt fieldset "
@@ -14,6 +16,8 @@ BLOCKS = frozenset(
 )
 PHRASES = frozenset("a b cite code em i kbd samp strong tt h1 h2 h3 h4 h5 h6".split())  # one text, not a list
 _STRUCK = re.compile(r"line-through|strike|\b(?:old|was|rrp|msrp|orig\w*|before|list.price|compare|crossed)\b")
+_USUAL_PRICE = re.compile(r"\b(?:regular|standard|normal|full|retail)\b.*price|price.*\b(?:regular|standard|normal)\b")
+_REDUCED_PRICE = re.compile(r"\b(?:sale|special|new|now|current|final|discounted|reduced)\b")
 _UNSEEN = re.compile(r"display:\s*none|\b(?:sr-only|visually.?hidden|screen-reader|material-(?:icons|symbols)|badge)\b")
 _EXTRA_TAGS = frozenset({"svg", "noscript", "s", "del", "strike"})
 _LONGEST_ADORNED = 1000  # characters; a longer text is a passage, and kept whole
@@ -59,6 +63,7 @@ def _is_extra(node: LexborNode) -> bool:
     if not attributes and node.tag not in _EXTRA_TAGS:
         return False
     marked = "hidden" in attributes or _is_extra_mark(attributes.get("class"), attributes.get("style"))
+    marked = marked or ("price" in (attributes.get("class") or "").lower() and is_struck(node))
     if not marked and node.tag not in _EXTRA_TAGS:
         return False
     text = node.text().strip()
@@ -81,8 +86,15 @@ def is_struck(node: LexborNode) -> bool:
     if not node.is_element_node:
         return False
     words = _words_of(node.attrs.get("class"), node.attrs.get("style"))
-    return node.tag in {"s", "del", "strike"} or (
-        _STRUCK.search(words) is not None and len("".join(node.text().split())) < 40
+    if _STRUCK.search(words) or (_USUAL_PRICE.search(words) and _is_reduced(element_beside(node, forward=True))):
+        return len("".join(node.text().split())) < 40
+    return node.tag in {"s", "del", "strike"}
+
+
+def _is_reduced(node: LexborNode | None) -> bool:
+    words = _words_of(node.attrs.get("class"), None) if node is not None else ""
+    return (
+        node is not None and "price" in words and bool(_REDUCED_PRICE.search(words) and re.search(r"\d", node.text()))
     )
 
 
