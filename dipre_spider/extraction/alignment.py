@@ -37,6 +37,8 @@ class Alignment:
     def shared(self) -> frozenset[Clue]:
         """Even if the examples happen to have one value in a field, that value is no label or class to go by."""
         clues = frozenset.intersection(*(all_clues(hit.piece) for hit in self.hits.values()))
+        if len({hit.value for hit in self.hits.values()}) == 1:  # its link leads to that one value
+            clues = frozenset(clue for clue in clues if clue.kind != "link")
         return frozenset(clue for clue in clues if _spelling(clue) not in self.values)
 
     @cached_property

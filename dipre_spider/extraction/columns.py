@@ -47,6 +47,13 @@ def _surest(trials: Sequence[Trial], shape: Shape, slots: Sequence[Slot]) -> Tri
     equals = (trial for trial in trials if trial.score > trials[0].score - 0.002 and trial.values == trials[0].values)
     best = next((trial for trial in equals if trial.sure), trials[0])
     filled = sum(map(bool, best.values))
+    if (
+        best.reader.tag in {"h1", "title"}
+        and best.plain
+        and len(set(best.values) - {""}) == filled
+        and not shape.numeric
+    ):
+        return best  # it names each page
     for trial in trials:
         if best.sure and (best.reader.cut.whole or best.explained or not trial.reader.cut.whole):
             continue
@@ -127,7 +134,8 @@ def _witnesses(first: Trial, others: Sequence[Trial]) -> tuple[Reader, ...]:
         return ()
     kept = [first]
     for trial in others:
-        if len(kept) < 3 and trial.agreement(first) >= 0.8 and not any(map(trial.shares_place, kept)):
+        alone = trial.rivalry <= first.rivalry + 0.1  # the first of several may belong to a related item
+        if len(kept) < 3 and alone and trial.agreement(first) >= 0.8 and not any(map(trial.shares_place, kept)):
             kept.append(trial)
     return tuple(trial.reader for trial in kept[1:]) if len(kept) == 3 else ()
 
@@ -139,7 +147,9 @@ def _source(reader: Reader) -> tuple[object, ...]:
 def _has_own_name(reader: Reader) -> bool:
     if reader.tag in {"h1", "title"} and reader.cut.worded:  # "Module mod_ssl"
         return True
-    named = reader.tag == "h1" or any(clue.kind in {"name", "link"} and not clue.level for clue in reader.clues)
+    named = reader.tag in {"h1", "title"} or any(
+        clue.kind in {"name", "link"} and not clue.level for clue in reader.clues
+    )
     return named and reader.cut.whole and not reader.positional and all(clue.kind != "next" for clue in reader.clues)
 
 

@@ -23,7 +23,7 @@ from dipre_spider.extraction.schema import Schema
 from dipre_spider.extraction.shapes import ALIKE, Shape
 from dipre_spider.extraction.templates import SAME_TEMPLATE, is_built_on, most_alike, template_of
 from dipre_spider.extraction.trials import Known, gives, identity, worth
-from dipre_spider.extraction.whereabouts import scope_clues
+from dipre_spider.extraction.whereabouts import scope_clues, spells_a_value
 
 MAX_RECORDS = 150  # how many records a field's readers are tried on
 _MAX_TWINS = 30  # records with one anchor value, among which an example is sought
@@ -261,6 +261,7 @@ class Workbench:
     def pattern(self, layout: Layout) -> Pattern:
         columns, records, lead = self.columns(layout), list(layout.found.values()), layout.lead
         scope = set.intersection(*(scope_clues(record[lead][0].piece) for record in records))
+        scope = {clue for clue in scope if not spells_a_value(clue, self.examples)}
         homes = {record[lead][0].piece.page for record in records}
         template = template_of(homes) if layout.anchor is None and len(homes) > 1 else ()
         if template:

@@ -5,7 +5,7 @@ from itertools import islice
 
 from dipre_spider.extraction.folding import fold_value
 from dipre_spider.extraction.grids import CELLS
-from dipre_spider.extraction.hits import Hit, Slot, with_further
+from dipre_spider.extraction.hits import Hit, Slot, overlaps, with_further
 from dipre_spider.extraction.page import ancestors
 from dipre_spider.extraction.patterns import Column, Reader
 from dipre_spider.extraction.shapes import ALIKE, is_cut_short
@@ -56,18 +56,18 @@ def read_record(slot: Slot, columns: Sequence[Column], anchor: int | None) -> Re
         for field, column in enumerate(columns)
     ]
     # Where a line is missing, counting lands on another field's value. It stays with the surer field.
-    owners: dict[tuple[int, str], int] = {}
+    owners: dict[str, int] = {}
     record = [hits for hits, _ in readings]
 
-    def sureness(field: int) -> tuple[bool, float]:
+    def sureness(field: int) -> tuple[bool, bool, float]:
         hits, reader = readings[field]
-        return reader is None or not reader.positional, columns[field].shape.likeness(hits[0].value)
+        is_first = reader is None or reader is columns[field].readers[0]
+        return reader is None or not reader.positional, is_first, columns[field].shape.likeness(hits[0].value)
 
     for field, (hits, _) in enumerate(readings):
         if hits and hits[0].piece.unit.visible:
-            place = hits[0].piece.nodes[0].mem_id + hits[0].start, hits[0].value
-            rival = owners.setdefault(place, field)
-            if rival != field:
-                loser, owners[place] = sorted((field, rival), key=sureness)
+            rival = owners.setdefault(hits[0].value, field)
+            if rival != field and overlaps(hits[0], readings[rival][0][0]):
+                loser, owners[hits[0].value] = sorted((field, rival), key=sureness)
                 record[loser] = []
     return record

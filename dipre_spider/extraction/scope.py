@@ -105,7 +105,7 @@ class _Split:
             return True
         if self.clue.kind == "url":
             one_page = len({placed.url for placed in self.known}) <= 2
-            return not (self._rival_folders() >= _MANY_SECTIONS and one_page)
+            return self._rival_folders() < _MANY_SECTIONS or (not one_page and self._is_unlikely())
         return self._binds_by_default() or self._is_unlikely()
 
     def _binds_by_default(self) -> bool:

@@ -18,6 +18,7 @@ PHRASES = frozenset("a b cite code em i kbd samp strong tt h1 h2 h3 h4 h5 h6".sp
 _STRUCK = re.compile(r"line-through|strike|\b(?:old|was|rrp|msrp|orig\w*|before|list.price|compare|crossed)\b")
 _USUAL_PRICE = re.compile(r"\b(?:regular|standard|normal|full|retail)\b.*price|price.*\b(?:regular|standard|normal)\b")
 _REDUCED_PRICE = re.compile(r"\b(?:sale|special|new|now|current|final|discounted|reduced)\b")
+_FIGURE = re.compile(r"\d[\d.,]*")
 _UNSEEN = re.compile(r"display:\s*none|\b(?:sr-only|visually.?hidden|screen-reader|material-(?:icons|symbols)|badge)\b")
 _EXTRA_TAGS = frozenset({"svg", "noscript", "s", "del", "strike"})
 _LONGEST_ADORNED = 1000  # characters; a longer text is a passage, and kept whole
@@ -87,7 +88,8 @@ def is_struck(node: LexborNode) -> bool:
         return False
     words = _words_of(node.attrs.get("class"), node.attrs.get("style"))
     if _STRUCK.search(words) or (_USUAL_PRICE.search(words) and _is_reduced(element_beside(node, forward=True))):
-        return len("".join(node.text().split())) < 40
+        text = " ".join(node.text().split())
+        return len(text) < 40 and len(_FIGURE.findall(text)) <= 2  # or else it holds the new price too
     return node.tag in {"s", "del", "strike"}
 
 

@@ -1,10 +1,12 @@
 """The clues that say where on its site a record stands."""
 
 import re
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from dipre_spider.extraction.clues import Clue, measure, place_clues
+from dipre_spider.extraction.labels import wording
 from dipre_spider.extraction.page import Piece
 
 _NUMBERS = re.compile(r"\d+")
@@ -38,6 +40,18 @@ def page_clues(url: str) -> frozenset[Clue]:
 @lru_cache(maxsize=1024)
 def _clues_of_form(url: str) -> frozenset[Clue]:
     return url_clues(url) | _name_clues(url)
+
+
+def spells_a_value(clue: Clue, examples: Iterable[Sequence[str]]) -> bool:
+    """Examples that share a value, such as their category, may share it in their addresses too. That is no scope."""
+    if clue.kind not in {"url", "url_word"}:
+        return False
+    word = wording(unquote(clue.value.rstrip("/").rpartition("/")[2]))
+    matches = str.startswith if clue.value.endswith("…") and len(word) == 5 else str.__eq__
+    return any(
+        all(matches(wording(value), word) for value in column) and len(set(column)) == 1
+        for column in zip(*examples, strict=True)
+    )
 
 
 def scope_clues(piece: Piece, *, with_heading: bool = True) -> set[Clue]:
