@@ -42,6 +42,8 @@ class Clue(NamedTuple):
     level: int = 0
 
     def holds(self, piece: Piece) -> bool:
+        if self.kind == "name":
+            return self in place_clues(piece)
         found = measure(piece, self.kind, self.level)
         if self.kind == "label_if_any":  # "Edited by" will do for "By"
             return self.value in found or found in self.value or not has_true_label(piece, with_colon=True)

@@ -33,7 +33,8 @@ def choose_column(
         return None
     first = _surest(trials, shape, slots)
     trials.remove(first)
-    readers = [first.reader, *_fallbacks(first, trials, slots)]
+    hinted = replace(first.reader, hints=() if first.reader.skip else first.proposal.hints)
+    readers = [hinted, *_fallbacks(first, trials, slots)]
     read = (cleaned([hit], first.reader, shape)[0].value for hit in first.hits if hit)
     learned = Shape.of([*(value for _, value in known.values()), *(v for v in read if worth(v, shape) > 0.92)])
     proposal = first.proposal
@@ -134,8 +135,8 @@ def _witnesses(first: Trial, others: Sequence[Trial]) -> tuple[Reader, ...]:
         return ()
     kept = [first]
     for trial in others:
-        alone = trial.rivalry <= first.rivalry + 0.1  # the first of several may belong to a related item
-        if len(kept) < 3 and alone and trial.agreement(first) >= 0.8 and not any(map(trial.shares_place, kept)):
+        own = trial.varies and trial.rivalry <= first.rivalry + 0.1  # not a menu's value, nor a related item's
+        if len(kept) < 3 and own and trial.agreement(first) >= 0.8 and not any(map(trial.shares_place, kept)):
             kept.append(trial)
     return tuple(trial.reader for trial in kept[1:]) if len(kept) == 3 else ()
 

@@ -206,6 +206,8 @@ class Slot:
         if len(hits) <= reader.skip:
             return []
         first = hits[reader.skip]
+        if reader.hints and len(hits) > 1:
+            first = next((hit for hit in hits[:5] if all(clue.holds(hit.piece) for clue in reader.hints)), first)
         if first.piece.text[first.end - 1] in ":：" and shape.is_label(first.value):
             return []
         if not reader.many:

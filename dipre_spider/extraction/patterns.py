@@ -28,6 +28,7 @@ class Reader:
     is a heading that several records share; on a "page" of one record there is no anchor. Where records
     stand side by side in a table, it lies in the anchor's "column", `reach` rows down.
     The first `skip` matches are passed over; `by_shape` passes over those that look wrong.
+    `hints` are further clues that the examples shared. They only choose among a record's several matches.
     """
 
     tag: str
@@ -40,6 +41,7 @@ class Reader:
     by_shape: bool = False
     many: bool = False
     may_overlap: bool = False  # the anchor, as the examples did
+    hints: tuple[Clue, ...] = ()
 
     @cached_property
     def selector(self) -> str:
@@ -109,8 +111,8 @@ class Pattern:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Names the layout. Shapes and scope are left out, as they shift with every example."""
-        firsts = [asdict(column.readers[0]) if column.readers else None for column in self.columns]
+        """Names the layout. Shapes, hints and scope are left out, as they shift with every example."""
+        firsts = [asdict(replace(column.readers[0], hints=())) if column.readers else None for column in self.columns]
         return xxh3_64_hexdigest(json.dumps([self.site, self.anchor, firsts]).encode())
 
     @cached_property
@@ -164,5 +166,5 @@ def _column(data: dict[str, Any]) -> Column:
 
 
 def _reader(data: dict[str, Any]) -> Reader:
-    clues = tuple(Clue(*clue) for clue in data["clues"])
-    return Reader(**{**data, "unit": Unit(*data["unit"]), "clues": clues, "cut": Cut(**data["cut"])})
+    clues = {name: tuple(Clue(*clue) for clue in data[name]) for name in ("clues", "hints")}
+    return Reader(**{**data, **clues, "unit": Unit(*data["unit"]), "cut": Cut(**data["cut"])})

@@ -34,6 +34,7 @@ class Proposal:
     marked: bool  # a class, id or kind of link does
     paths: frozenset[str]  # the blocks that lead to the examples
     words: frozenset[str]  # what the page calls the examples
+    hints: tuple[Clue, ...]  # for the reader, if it is chosen
     guessed: bool = False  # a last resort: it serves several records, with nothing to show that it should
 
 
@@ -236,11 +237,13 @@ def propose(
     proposals, is_shared = [], bool(anchors and _heads_group(alignment, anchors))
     paths = frozenset(path_of(hit.piece) for hit in alignment.hits.values())
     said = [clue.value for clue in _only(shared, "label", "column")]
+    telling = _only(shared, "part", "after", "label") | _only(shared, "name", "nth", below=2)
     for reader, doubt in places:
         kinds = {clue.kind for clue in reader.clues}
         labelled = "column" in kinds or ("label" in kinds and alignment.true_label)
         labelled |= "next" in kinds and alignment.label_after
         marked = reader.tag == "h1" or any(c.kind in {"name", "link", "icon"} and c.level < 2 for c in reader.clues)
+        hints = tuple(sorted(telling.difference(reader.clues)))
         # Words that merely stand beside it may change. Its gaps would then not be those of a missing field.
         marked = marked and (labelled or kinds.isdisjoint({"label", "next"}))
         for cut, cut_doubt in cuts:
@@ -253,6 +256,8 @@ def propose(
                     )
                     guess = side == "above" and not is_shared
                     words = frozenset([as_label(cut.prefix)] if cut.prefix else said) - {""}
-                    proposal = Proposal(placed, total, source, labelled or cut.labelled, marked, paths, words, guess)
+                    proposal = Proposal(
+                        placed, total, source, labelled or cut.labelled, marked, paths, words, hints, guess
+                    )
                     proposals.append(proposal)
     return sorted(proposals, key=lambda proposal: proposal.doubt)
