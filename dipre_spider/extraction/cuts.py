@@ -152,6 +152,11 @@ def _delimiters(contexts: Sequence[str], *, before: bool) -> list[str]:
     found = ["".join(shared[:end][::step]) for end in dict.fromkeys([*ends, len(shared)]) if end]
     if tokens and not marks:
         found.append(CLAUSE)
+        # One odd example must not leave the others without a delimiter.
+        nearest = [_TOKEN.findall(text.strip())[-before:][:1] for text in contexts]
+        alike = [text for text, token in zip(contexts, nearest, strict=True) if token and nearest.count(token) > 2]
+        if 3 <= len(alike) == len(tokens) - 1:
+            found += _delimiters(alike, before=before)
     return found
 
 

@@ -52,7 +52,9 @@ def _trusted(reader: Reader, hit: Hit, column: Column) -> bool:
 
 def read_record(slot: Slot, columns: Sequence[Column], anchor: int | None) -> Record:
     readings = [
-        (with_further(slot.anchor), None) if field == anchor and slot.anchor else read_field(slot, column)
+        (cleaned(with_further(slot.anchor), column.readers[0], column.shape), None)
+        if field == anchor and slot.anchor
+        else read_field(slot, column)
         for field, column in enumerate(columns)
     ]
     # Where a line is missing, counting lands on another field's value. It stays with the surer field.

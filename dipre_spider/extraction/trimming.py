@@ -3,6 +3,7 @@
 import re
 from itertools import chain, islice
 
+from dipre_spider.extraction.folding import SUPERSCRIPTS
 from dipre_spider.extraction.hits import Hit
 from dipre_spider.extraction.page import Piece, is_old_figure
 from dipre_spider.extraction.patterns import Reader
@@ -25,8 +26,8 @@ def cleaned(hits: list[Hit], reader: Reader, shape: Shape) -> list[Hit]:
 def _without_remarks(hit: Hit, reader: Reader, shape: Shape) -> Hit:
     """A figure, less what is marked up beside it in some rows only: "(save 20%)", or the old price struck out."""
     piece = hit.piece
-    if not piece.unit.visible or traits(hit.value)[1] in shape.forms:
-        return hit
+    if not piece.unit.visible or traits(hit.value)[1] in shape.forms or set(hit.value) & set(SUPERSCRIPTS):
+        return hit  # an exponent is no remark
     outer = list(piece.nodes[0].iter(include_text=True)) if piece.unit.kind in {"whole", "core"} else piece.nodes
     parts = (node for top in outer for node in (top.traverse(include_text=True) if top.is_element_node else [top]))
     ends = (run for n in range(2, min(len(outer), 6)) for run in (outer[:n], outer[-n:]))

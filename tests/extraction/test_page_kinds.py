@@ -63,3 +63,33 @@ def test_an_index_that_adds_no_row_is_not_said_to_have_stopped_matching(user):
         (folder / name).write_text(html)
     user.dipre("import", folder, "--seeds", user.seeds(("author", "title"), BOOKS[:3]))
     assert [pattern["state"] for pattern in user.json("patterns")] == ["active", "candidate"]
+
+
+def test_a_folder_named_after_the_examples_one_value_is_no_scope():
+    rows = [(title, "novel" if n < 12 else "essay") for n, (_, title) in enumerate(make_books(24))]
+    pages = {f"/{kind}/{n}.html": f"<h1>{title}</h1><p>{kind}</p>" for n, (title, kind) in enumerate(rows)}
+    assert table_of(pages, rows[:5], ("title", "kind")) == set(rows)
+
+
+def test_a_lists_first_page_is_in_the_scope_of_its_later_pages():
+    books = make_books(20)
+    paths = ["/index.html", *(f"/page/{n}/index.html" for n in (2, 3, 4))]
+    pages = {path: each("<p><b>{1}</b> <i>{0}</i></p>", books[n::4]) for n, path in enumerate(paths)}
+    assert table_of(pages, books[1:4]) == set(books)
+
+
+def test_a_folder_that_lists_the_same_rows_otherwise_is_in_scope():
+    books, item = make_books(30), "<p><b>{1}</b> <i>{0}</i></p>"
+    pages = {"/dates/all.html": each(item, books[:25]), "/tags/all.html": each(item, books[10:])}
+    assert table_of(pages, books[:3]) == set(books)
+
+
+def test_readers_earn_nothing_on_pages_that_only_share_the_menu():
+    books = make_books(24)
+    menu = "".join(f"<a class=to-{word} href=/>{word}</a>" for word in "home news help find sale gift cart".split() * 2)
+    menu += "".join(f"<b class=menu-{letter}>Part {letter}</b>" for letter in "abcdefghijklmnopqrstuvwxyz")
+    marks = "".join(f"<hr class=book-{letter}>" for letter in "abcdefgh")
+    pages = own_pages(menu + marks + "<h1>{1}</h1><p><u>{0}</u></p><div>{n}<i>{0}</i></div>", books[:12])
+    pages["/11.html"] = pages["/11.html"].replace(f"<i>{books[11][0]}", "<i>Some Editor")
+    pages |= own_pages(menu + "<h1>{1}</h1><div>{n}<i>{0}</i></div>", books[12:], "/1{n}0.html")
+    assert table_of(pages, books[:3]) >= set(books[:12])

@@ -40,3 +40,14 @@ def test_a_value_is_whole_only_with_all_its_words_but_a_link_may_be_relative():
     probe = Probe([("Shelving::Red-Max", "http://books.test/a/long/way/down/shelves.html")], (0, 1))
     pages = (f"<a href=shelves.html>{text}</a>".encode() for text in ("Shelving::Red-Max", "Shelving"))
     assert [probe.look(page)[0].whole for page in pages] == [True, False]
+
+
+def test_a_row_is_sighted_behind_character_references():
+    html = "".join(f"&#{ord(char)};" for char in "Mary Shelley, Frankenstein")
+    assert [sighting.known for sighting in Probe([("Mary Shelley", "Frankenstein")], (0, 1)).look(html.encode())] == [0]
+
+
+def test_a_sighting_says_which_field_names_the_page():
+    probe = Probe([("Emma", "Romances of Manners")], (0, 1))
+    pages = ("<h1>Emma</h1>Romances of Manners", "<h1>Romances of Manners</h1>Emma")
+    assert [probe.look(page.encode())[0].titled_by for page in pages] == [0, 1]

@@ -1,0 +1,62 @@
+"""What stands beside a value in some records is neither a part of it nor a stand-in for it."""
+
+from tests.extraction.test_look_alikes import own_pages, table_of
+from tests.support.books import make_books
+from tests.support.situations import each, extract
+
+MANY = make_books(20)
+PRICED = [(title, f"${n + 5}.50") for n, (_, title) in enumerate(MANY)]
+
+
+def test_a_label_with_an_empty_value_does_not_take_the_next_block():
+    template = (
+        "<h1>{1}</h1><section><div><b>Author:</b> <span>{0}</span></div><div><span>Old Tales</span></div></section>"
+    )
+    rows = [*MANY[:-2], *(("", title) for _, title in MANY[-2:])]
+    assert extract(own_pages(template, rows[:10]), rows[:3], later=own_pages(template, rows)) - set(rows) == set()
+
+
+def test_a_gap_is_not_filled_by_a_field_that_stands_beside_the_value_elsewhere():
+    def page(n, author, title):
+        by = f"<span class=by>{author}</span>" if author else ""
+        return f"<h1>{title}</h1><p>{by} <span class=press>{MANY[-n][0].split()[0]} Press</span></p>"
+
+    rows = [("" if n % 5 == 4 else author, title) for n, (author, title) in enumerate(MANY)]
+    assert table_of({f"/{n}.html": page(n, *row) for n, row in enumerate(rows)}, rows[:3]) == set(rows)
+
+
+def test_a_tag_after_some_values_is_left_out():
+    shown = [(a, t + " <span class=tag>Sold out</span>" * (n > 15)) for n, (a, t) in enumerate(MANY)]
+    assert extract(each("<li><h3>{1}</h3><i>{0}</i></li>", shown), MANY[:3]) == set(MANY)
+
+
+def test_a_regular_price_beside_a_reduced_one_no_longer_holds():
+    reduced = "<span class=regular-price>$99.00</span> <span class=sale-price>{}</span>"
+    shown = [(t, reduced.format(p) if n > 15 else p) for n, (t, p) in enumerate(PRICED)]
+    assert extract(each("<li><h3>{0}</h3><p class=cost>{1}</p></li>", shown), PRICED[:3], ("title", "price")) == set(
+        PRICED
+    )
+
+
+def test_one_odd_example_leaves_the_others_their_delimiter():
+    lines = [(f"{a} / {n + 1900}" if n != 2 else f"{a} and others", t) for n, (a, t) in enumerate(MANY)]
+    found = extract(each("<li><h3>{1}</h3><p>{0}</p></li>", lines), MANY[:5])
+    assert found >= set(MANY) - {MANY[2]}
+
+
+def test_of_several_matches_the_one_in_the_examples_place_is_read():
+    pages = own_pages("<h1>{1}</h1><p>Written by <i>{0}</i></p>", MANY)
+    signed = {path: html.replace("<p>", "<p><i>Signed Copy</i> ") for path, html in pages.items()}
+    assert extract(pages, MANY[:3], later=signed) == set(MANY)
+
+
+def test_a_value_is_cut_where_it_is_spelled_as_the_example_is():
+    rows = [(title, author.split()[0]) for author, title in MANY]
+    shown = [(title, code.lower(), code) for title, code in rows]
+    assert extract(each("<li><h3>{0}</h3><p>{1}: {2}</p></li>", shown), rows[:3], ("title", "name")) == set(rows)
+
+
+def test_a_link_that_spells_the_examples_one_value_is_no_clue():
+    rows = [(title, "novel" if n < 15 else "essay") for n, (_, title) in enumerate(MANY)]
+    template = "<h1>{0}</h1><p><a href=/>Home</a> <a href=/find?{1}=yes>{1}</a> <a href=/top>Top novel list</a></p>"
+    assert extract(own_pages(template, rows[:15]), rows[:3], ("title", "kind"), own_pages(template, rows)) == set(rows)
