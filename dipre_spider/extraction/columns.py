@@ -34,7 +34,7 @@ def choose_column(
     first = _surest(trials, shape, slots)
     trials.remove(first)
     hinted = replace(first.reader, hints=() if first.reader.skip else first.proposal.hints)
-    readers = [hinted, *_fallbacks(first, trials, slots)]
+    readers = [hinted, *_fallbacks(first, trials, slots), *_by_label_alone(first, slots)]
     read = (cleaned([hit], first.reader, shape)[0].value for hit in first.hits if hit)
     learned = Shape.of([*(value for _, value in known.values()), *(v for v in read if worth(v, shape) > 0.92)])
     proposal = first.proposal
@@ -51,12 +51,17 @@ def _surest(trials: Sequence[Trial], shape: Shape, slots: Sequence[Slot]) -> Tri
     if (
         best.reader.tag in {"h1", "title"}
         and best.plain
-        and len(set(best.values) - {""}) == filled
+        and len(set(best.values) - {""}) >= 0.8 * filled
         and not shape.numeric
     ):
         return best  # it names each page
+    spared: set[int] = set()  # places that rightly lack the values; their narrower readers lack them too
     for trial in trials:
         if best.sure and (best.reader.cut.whole or best.explained or not trial.reader.cut.whole):
+            continue
+        if best.plain and _is_the_figure(best, trial):
+            spared.add(trial.proposal.source)
+        if trial.proposal.source in spared:
             continue
         if trial.sure and 0 < filled - sum(map(bool, trial.values)) <= 0.75 * filled:
             fills = [(n, value) for n, value in enumerate(best.values) if value and not trial.values[n]]
@@ -65,6 +70,15 @@ def _surest(trials: Sequence[Trial], shape: Shape, slots: Sequence[Slot]) -> Tri
             if trial.explained or odd or not best.plain or (_is_cut_around(best, trial) and not best.explained):
                 return best if _are_vouched_for(best, fills, trials) else trial
     return best
+
+
+def _is_the_figure(best: Trial, narrower: Trial) -> bool:
+    """Whether the gaps are filled with figures that are all of their element: only their form or wrapping differs."""
+    fills = [hit for hit, value in zip(best.hits, narrower.values, strict=True) if hit and not value]
+    alone = all(hit.value == hit.piece.text and any(map(str.isdigit, hit.value)) for hit in fills)
+    return (
+        bool(fills) and alone and bool(best.reader.cut.form or narrower.reader.cut.form) and best.shares_place(narrower)
+    )
 
 
 def _fills_from_another_field(best: Trial, sure: Trial, slots: Sequence[Slot]) -> bool:
@@ -111,6 +125,15 @@ def _fallbacks(first: Trial, others: Sequence[Trial], slots: Sequence[Slot]) -> 
             if len(kept) == _MAX_FALLBACKS:
                 break
     return [trial.reader for trial in kept]
+
+
+def _by_label_alone(first: Trial, slots: Sequence[Slot]) -> list[Reader]:
+    """On pages not yet seen, the label may stay while the classes differ, as they do in a dark and a light theme."""
+    reader = first.reader
+    bare = replace(reader, clues=tuple(clue for clue in reader.clues if clue.kind not in {"name", "style"}))
+    if bare == reader or reader.side != "page" or not (first.named and any(c.kind == "label" for c in reader.clues)):
+        return []
+    return [bare] if all(slot.candidates(bare) == slot.candidates(reader) for slot in slots) else []
 
 
 def also_by_name(column: Column, field: str) -> Column:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import islice, takewhile
 
+from dipre_spider.extraction.dates import ANY_DATE
 from dipre_spider.extraction.folding import CJK, Span
 
 CLAUSE = "\x00"  # stands for any punctuation that ends a clause
@@ -17,6 +18,8 @@ _TOKEN = re.compile(rf"\d+|[^\W\d{CJK}]+(?:-\d\d?\b)?|.", re.S)
 _CLAUSE = r"(?:(?<!\b[a-z])\.|[!?;:,])\s|[.!?]$|\s[<(\[]|[。！？；：，\n]"
 _FIRST_SENTENCE = r"(?s:^.*?(?:[。！？]|(?<!\b[a-z])[.!?](?!\S)|$))"
 _LABEL_NEXT = re.compile(r"[,;，；]\s*\w{1,12}[:：]")
+_MEASURE = re.compile(r"[\d.,]+ ?[^\W\d]+")
+_PARTED = re.compile(r"\s*[,;|~·•]|\s+[-–—/]\s")
 _NUMBER = r"(?<![\d.,])(?:(?<![\w])-)?\d+(?:[.,]\d+)*"
 
 
@@ -53,6 +56,11 @@ class Cut:
         """Whether it asks for a word beside the value, as "320 pages" has one."""
         needed = self.prefix * (not self.optional_prefix) + " " + self.suffix * (not self.optional_suffix)
         return re.search(rf"[a-z]{{3}}|[{CJK}]", needed, re.I) is not None
+
+    @property
+    def names_a_number(self) -> bool:
+        """Whether that word belongs to the value, and is not the next item, as in "1983 / VHS"."""
+        return self.worded and not (_PARTED.match(self.suffix) and not any(map(str.isalpha, self.prefix)))
 
     @property
     def labelled(self) -> bool:
@@ -110,6 +118,8 @@ def _literal(text: str) -> str:
     body = re.sub(r"(?<=\\ )(?:\\-|[–—])+(?=\\ |$)|^(?:\\-|[–—])+(?=\\ )", "[-–—]+", body)  # dashes are all one
     body = re.sub(r"(?<=[a-z]{3})s?$", "s?", body, count=1)  # 1 store, 2 stores
     starts, ends = (char.isascii() and char.isalpha() for char in (text[:1], text[-1:]))
+    if len(text) > 1 and not any(map(str.isalnum, text)):  # at the end of a piece, it has lost its space
+        body = re.sub(r"\\ $", "(?: |$)", body)
     return "(?<![a-z])" * starts + body + "(?![a-z])" * ends
 
 
@@ -165,6 +175,8 @@ def _form(values: Sequence[str]) -> str:
     if all(re.fullmatch(_NUMBER, value) for value in values):
         widths = {len(value) if value.isdigit() else 0 for value in values}
         return rf"(?<![\d.,])\d{{{max(widths)}}}(?![.,]?\d)" if len(widths) == 1 and max(widths) > 3 else _NUMBER
+    if all(re.fullmatch(ANY_DATE, value, re.I) for value in values):
+        return ANY_DATE
     forms = {
         "".join(
             r"\d+(?:[.,]\d+)*" if token[0].isdigit() else r"[^\W\d]+" if token.isalpha() else re.escape(token)
@@ -257,6 +269,8 @@ def _candidates(examples: Sequence[tuple[str, Span]]) -> Iterator[tuple[Cut, flo
         yield Cut(form=_FIRST_SENTENCE), 0.045
     if form := _form(values):
         if all(len(re.findall(form, text, re.I)) == 1 for text, _ in examples):  # a delimiter could only miss it
+            if all(map(_MEASURE.fullmatch, values)):
+                form = rf"{form}(?:\.? ?{form})*"  # "1 h 20 min" where the examples had "45 min"
             yield Cut(form=form), 0.049 if not "".join(lefts).strip() else 0.052
         yield from _by_form(form, prefixes, suffixes, [not "".join(side).strip() for side in (lefts, rights)])
     for prefix in ["", *_delimiters([re.split("(?<=[:：])|(?<=by )", t)[0] for t, _ in examples], before=True)]:

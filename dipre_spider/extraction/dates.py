@@ -12,6 +12,8 @@ DATE = re.compile(
     rf"|{_MONTH} {_DAY},? \d{{4}}|{_DAY}[ -]{_MONTH},?[ -]\d{{4}})(?!\d)",
     re.I,
 )
+# One site may spell its dates in several ways, some of which lack a day or a century.
+ANY_DATE = rf"(?:{DATE.pattern}|(?<![\d/])\d\d?/\d\d?/\d\d(?![\d/])|(?<![a-z]){_MONTH},? \d{{4}}(?!\d))"
 
 
 def parse_date(text: str) -> date | None:

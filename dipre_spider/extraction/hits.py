@@ -207,7 +207,14 @@ class Slot:
             return []
         first = hits[reader.skip]
         if reader.hints and len(hits) > 1:
-            first = next((hit for hit in hits[:5] if all(clue.holds(hit.piece) for clue in reader.hints)), first)
+            first = max(hits[:5], key=lambda hit: sum(clue.holds(hit.piece) for clue in reader.hints))
+        if (
+            reader.cut.optional_suffix
+            and len(hits) > 1
+            and not reader.skip
+            and any(map(str.isalpha, reader.cut.suffix))
+        ):
+            first = next((hit for hit in [first, *hits[:5]] if hit.end < len(hit.piece.text)), first)
         if first.piece.text[first.end - 1] in ":：" and shape.is_label(first.value):
             return []
         if not reader.many:

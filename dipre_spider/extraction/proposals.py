@@ -108,7 +108,14 @@ def _cuts(alignment: Alignment, pages: Sequence[Page], base: Reader) -> list[tup
     texts = {piece.text[:2000] for page in pages for piece in find_pieces(page, base)[:40]}
     sample = sorted(texts)[:: len(texts) // 50 + 1]
     distinct: dict[object, tuple[Cut, float]] = {}
-    for cut, doubt in cuts[:40]:
+    # Other ways to count the prefixes come before a third way to end the value.
+    ends = [
+        sum((other.prefix, other.nth) == (cut.prefix, cut.nth) for other, _ in cuts[:n])
+        for n, (cut, _) in enumerate(cuts[:40])
+    ]
+    for _, (cut, doubt) in sorted(
+        zip(ends, cuts, strict=False), key=lambda item: item[0] > 0 and bool(item[1][0].prefix and item[1][0].nth)
+    ):
         distinct.setdefault(tuple(tuple(cut.spans(text)) for text in sample), (cut, doubt))
         if len(distinct) == _MAX_CUTS:
             break

@@ -69,6 +69,8 @@ class Shape:
     def of(cls, values: Iterable[str]) -> "Shape":
         distinct = sorted(set(filter(None, values))) or ["?"]
         kinds = {traits(value)[0] for value in distinct}
+        if len(distinct) == 1 and re.fullmatch(r"[^\W\d_]+\d\d?", distinct[0]):  # a name, such as U2, may have a digit
+            kinds.add("words")
         forms = {traits(value)[1] for value in distinct}
         lengths = list(map(_size, distinct))
         regularity = round(1 - len(forms) / len(distinct), 2)

@@ -29,7 +29,9 @@ def most_alike(homes: Iterable[Page], pages: Sequence[Page]) -> list[Page]:
     """The pages that are surely of the kind of `homes`. What all pages have, such as a menu, says nothing of that."""
     shared = set.intersection(*map(_marks, homes))
     telling = shared - shared.intersection(*map(_marks, pages))
-    return [page for page in pages if len(telling) < _FEWEST or 2 * len(telling & _marks(page)) >= len(telling)]
+    # Records of one kind differ too, in the optional parts that the examples happen to share.
+    most_lacking = max(len(telling) / 2, len(shared) / 10, _FEWEST / 2)
+    return [page for page in pages if len(telling - _marks(page)) <= most_lacking]
 
 
 def _marks(page: Page) -> set[bytes]:

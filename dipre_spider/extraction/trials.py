@@ -1,9 +1,11 @@
 """Try a field's proposed readers: on the examples, then on the site's records, and score them."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import islice
 
 from dipre_spider.extraction import folding
 from dipre_spider.extraction.clues import path_of
@@ -12,12 +14,14 @@ from dipre_spider.extraction.grids import CELLS
 from dipre_spider.extraction.hits import Hit, Slot, overlaps
 from dipre_spider.extraction.labels import as_label
 from dipre_spider.extraction.mentions import mentions_in
+from dipre_spider.extraction.page import ancestors
 from dipre_spider.extraction.patterns import Reader
 from dipre_spider.extraction.proposals import Proposal
 from dipre_spider.extraction.shapes import ALIKE, Shape, is_cut_short
 
 Known = Mapping[int, tuple[Sequence[Slot], str]]  # for each example, the records it may be and its value
 _MAX_TRIALS = 60
+_LABEL_FIRST = re.compile(r"[^\W\d]{2,12}(?:: |：)")
 identity = lru_cache(maxsize=1 << 14)(folding.fold_value)
 
 
@@ -61,7 +65,7 @@ class Trial:
     @property
     def explained(self) -> bool:
         """The page says what the value is: by a label, or by a word beside a number."""
-        return self.proposal.labelled or (self.reader.cut.worded and any(v[:1].isdigit() for v in self.values))
+        return self.proposal.labelled or (self.reader.cut.names_a_number and any(v[:1].isdigit() for v in self.values))
 
     @property
     def named(self) -> bool:
@@ -83,10 +87,19 @@ class Trial:
         pairs = [(a, b) for a, b in zip(self.hits, other.hits, strict=True) if a and b][:5]
         return 2 * sum(overlaps(a, b) for a, b in pairs) > len(pairs)
 
+    def shares_link(self, other: "Trial") -> bool:
+        """Whether both lie in one link, whose text, tooltip and picture all speak of where it leads."""
+        pairs = [(_link_of(a), _link_of(b)) for a, b in zip(self.hits[:8], other.hits, strict=False) if a and b]
+        return 2 * sum(a is not None and a == b for a, b in pairs) > len(pairs)
+
     def agreement(self, other: "Trial") -> float:
         pairs = [(a, b) for a, b in zip(self.values, other.values, strict=True) if a and b]
         same = sum(identity(a) == identity(b) or is_cut_short(a) or is_cut_short(b) for a, b in pairs)
         return same / len(pairs) if pairs else 0.0
+
+
+def _link_of(hit: Hit) -> int | None:
+    return next((node.mem_id for node in islice(ancestors(hit.piece.element), 3) if node.tag == "a"), None)
 
 
 def gives(hits: Sequence[Hit], value: str, *, borrowed: bool) -> int:
@@ -182,7 +195,7 @@ def _misreads(reader: Reader, examples: Sequence[tuple[Slot, str]], shape: Shape
 
 def _try(proposal: Proposal, later: bool, slots: Sequence[Slot], shape: Shape) -> Trial:
     reader = proposal.reader
-    values, places, counts = [], [], Counter[int]()
+    values, places, counts, lists = [], [], Counter[int](), Counter[tuple[str, ...]]()
     rivals = crowded = poached = strays = 0
     for slot in slots:
         hits = slot.read(reader, shape)
@@ -195,6 +208,8 @@ def _try(proposal: Proposal, later: bool, slots: Sequence[Slot], shape: Shape) -
                 and len({hit.value for hit in slot.candidates(reader)[:10]}) > 4
             )
             counts[len(hits)] += 1
+            if later:
+                lists[tuple(hit.value for hit in hits)] += 1
             strays += path_of(hits[0].piece) not in proposal.paths
             poached += slot.poaches(hits[0]) and reader.is_within
             rivals += _has_rival(slot.candidates(reader), hits, reader, shape)
@@ -205,13 +220,27 @@ def _try(proposal: Proposal, later: bool, slots: Sequence[Slot], shape: Shape) -
     score = sum(worth(value, shape) for value in values) / len(slots) - proposal.doubt - 0.06 * rivals / filled
     score -= 0.08 * crowded / filled  # the first of a page's many is likely there by chance
     score -= 0.1 * poached / filled
+    # Where a value is missing, counting lands on another field.
+    foreign = _labelled(values, shape) if reader.positional or reader.cut.nth else []
+    score -= sum(worth(value, shape) + 0.1 for value in foreign) / len(slots)
+    if later and len(slots) > 2:  # the same several values everywhere are a menu
+        score -= 2 * max(max(lists.values(), default=0) / len(slots) - 0.5, 0)
     # With nothing to name it, a value from elsewhere in the page fills a gap that should stay one.
     strays *= not proposal.labelled and not proposal.marked
     score -= 1.5 * strays / len(slots)
     score += 0.02 * (proposal.reader.many and filled > counts[1] and not reader.cut.split)
-    trial = Trial(proposal, values, places, rivals / filled, bool(strays), score)
+    trial = Trial(proposal, values, places, rivals / filled, bool(strays or foreign), score)
     trial.score += 0.02 * trial.varies
     return trial
+
+
+def _labelled(values: Sequence[str], shape: Shape) -> list[str]:
+    """The values that begin with one and the same label, where no example has any."""
+    if any(":" in form or "：" in form for form in shape.forms):
+        return []
+    labels = [(found[0], value) for value in set(values) if (found := _LABEL_FIRST.match(value))]
+    counts = Counter(label for label, _ in labels)
+    return [value for label, value in labels if counts[label] > 1]
 
 
 def _has_rival(candidates: list[Hit], chosen: list[Hit], reader: Reader, shape: Shape) -> bool:
@@ -253,7 +282,7 @@ def _reward_agreement(trials: list[Trial]) -> None:
         voters.setdefault(trial.proposal.source, trial)
     places: list[Trial] = []
     for voter in voters.values():
-        if not any(map(voter.shares_place, places)):
+        if not any(voter.shares_place(place) or voter.shares_link(place) for place in places):
             places.append(voter)
     # A page on which most places are empty may be no record, so filling it earns less.
     shares = [sum(map(bool, values)) / len(places) for values in zip(*(voter.values for voter in places), strict=True)]
@@ -262,7 +291,7 @@ def _reward_agreement(trials: list[Trial]) -> None:
             trial.score -= (
                 sum(1 - share for share, value in zip(shares, trial.values, strict=True) if value) / len(shares) * 0.7
             )
-        if others := [voter for voter in places if not voter.shares_place(trial)]:
+        if others := [voter for voter in places if not (voter.shares_place(trial) or voter.shares_link(trial))]:
             trial.score += 0.08 * sum(map(trial.agreement, others)) / len(others)
             if trial.reader.side == "page" and (lost := _votes_lost(trial, others)):
                 trial.score -= 0.05 + 1.5 * lost / len(shares)

@@ -138,3 +138,25 @@ def test_a_section_of_one_paragraph_or_several():
     marked = [(title, "<p>".join(plot)) for (_, title), plot in zip(MANY, plots, strict=True)]
     pages = own_pages("<h1>{0}</h1><div class=plot><h2>Plot</h2><p>{1}</div><div><h2>Notes</h2><p>None.</div>", marked)
     assert extract(pages, rows[:3], ("title", "summary")) == set(rows)
+
+
+def test_a_link_to_another_record_has_one_vote():
+    rows = [(title, "Cloth" if n > 2 and n % 2 else "Paper") for n, (_, title) in enumerate(MANY)]
+    link = "<a class=next href=/x title='Also ({2})'><img alt='Also ({2})'><div>Also ({2})</div></a>"
+    shown = [(*row, "Paper" if n < 3 or n % 4 else "Cloth") for n, row in enumerate(rows)]
+    pages = own_pages("<h2>{0} <span class=kind>({1})</span></h2>" + link, shown)
+    assert table_of(pages, rows[:3], ("title", "binding")) == set(rows)
+
+
+def test_a_label_outlasts_the_classes_of_a_theme():
+    template = "<h1>{1}</h1><dl><dt>Author<dd class=THEME>{0}<dt>Shelf<dd class=THEME>Top Left</dl>"
+    dark, light = (own_pages(template.replace("THEME", theme), MANY) for theme in ("dark", "light"))
+    assert extract(dark, MANY[:3], later=light) == set(MANY)
+
+
+def test_of_several_lines_the_one_with_the_examples_words_is_read():
+    template = "<h1>{1}</h1><div><p>{0} rated well</p></div>"
+    pages = own_pages(template, MANY)
+    pages["/9.html"] = pages["/9.html"].replace(" rated well", "")
+    later = own_pages(template.replace("<p>", "<p>Free Returns</p><p>"), MANY)
+    assert extract(pages, MANY[:3], later=later) == set(MANY)

@@ -58,5 +58,16 @@ def test_a_value_is_cut_where_it_is_spelled_as_the_example_is():
 
 def test_a_link_that_spells_the_examples_one_value_is_no_clue():
     rows = [(title, "novel" if n < 15 else "essay") for n, (_, title) in enumerate(MANY)]
-    template = "<h1>{0}</h1><p><a href=/>Home</a> <a href=/find?{1}=yes>{1}</a> <a href=/top>Top novel list</a></p>"
+    template = (
+        "<h1>{0}</h1><p><a href=/>Home</a> <a href=/find?{1}=yes>{1}</a> <a href=/kinds/novel/>Top novel list</a></p>"
+    )
     assert extract(own_pages(template, rows[:15]), rows[:3], ("title", "kind"), own_pages(template, rows)) == set(rows)
+
+
+def test_a_side_bar_of_all_kinds_is_not_each_pages_kinds():
+    kinds = ["Novels", "Essays", "Poems", "Plays", "Letters"]
+    bar = "<aside><h4>Kinds</h4><ul>" + "".join(f"<li><a href=/k>{kind}</a></li>" for kind in kinds) + "</ul></aside>"
+    rows = [(title, kinds[n % 5]) for n, (_, title) in enumerate(MANY)]
+    pages = own_pages("<h1>{0}</h1><p>Filed in {1} on day {n}</p>" + bar, rows)
+    for seeds in (rows[:3], [rows[0], rows[5], rows[1]], rows[:5]):
+        assert table_of(pages, seeds, ("title", "kinds")) == set(rows)

@@ -84,12 +84,21 @@ def test_a_folder_that_lists_the_same_rows_otherwise_is_in_scope():
     assert table_of(pages, books[:3]) == set(books)
 
 
+def parts(name, count):
+    return "".join(f'<hr class="{name}-{n}">' for n in range(count))
+
+
 def test_readers_earn_nothing_on_pages_that_only_share_the_menu():
-    books = make_books(24)
-    menu = "".join(f"<a class=to-{word} href=/>{word}</a>" for word in "home news help find sale gift cart".split() * 2)
-    menu += "".join(f"<b class=menu-{letter}>Part {letter}</b>" for letter in "abcdefghijklmnopqrstuvwxyz")
-    marks = "".join(f"<hr class=book-{letter}>" for letter in "abcdefgh")
-    pages = own_pages(menu + marks + "<h1>{1}</h1><p><u>{0}</u></p><div>{n}<i>{0}</i></div>", books[:12])
+    books, line = make_books(24), "<div>{n}<i>{0}</i></div>"
+    pages = own_pages(parts("menu", 40) + parts("book", 10) + "<h1>{1}</h1><p class=by>{0}</p>" + line, books[:12])
     pages["/11.html"] = pages["/11.html"].replace(f"<i>{books[11][0]}", "<i>Some Editor")
-    pages |= own_pages(menu + "<h1>{1}</h1><div>{n}<i>{0}</i></div>", books[12:], "/1{n}0.html")
+    pages |= own_pages(parts("menu", 40) + "<h1>{1}</h1>" + line, books[12:], "/1{n}0.html")
     assert table_of(pages, books[:3]) >= set(books[:12])
+
+
+def test_readers_are_tried_on_records_that_lack_an_optional_part():
+    books = make_books(10)
+    pages = own_pages(parts("book", 100) + "<h1>{1}</h1><meta name=by content='{0}'><div>{n}<i>{0}</i></div>", books)
+    for n, (author, _) in enumerate(books):
+        pages[f"/{n}.html"] += parts("offer", 9) * (n < 5) + f"<p class=also>{author if n < 5 else 'Some Editor'}</p>"
+    assert table_of(pages, books[:3]) == set(books)

@@ -1,0 +1,68 @@
+"""The examples share a form by chance, and other records' values have another."""
+
+from tests.extraction.test_look_alikes import own_pages, table_of
+from tests.support.books import make_books
+from tests.support.situations import each, extract
+
+TITLES = [title for _, title in make_books(12)]
+
+
+def with_titles(*values):
+    return list(zip(TITLES, values, strict=False))
+
+
+def test_dates_in_other_spellings():
+    rows = with_titles("May 5, 2021", "June 17, 2020", "March 2, 2019", "04/18/22", "July 2018", "3 May 2017")
+    shown = [(title, date, ("Updated", "Published on", "Since")[n % 3]) for n, (title, date) in enumerate(rows)]
+    assert extract(each("<li><h3>{0}</h3><p>{2} {1}</p></li>", shown), rows[:3], ("title", "date")) == set(rows)
+
+
+def test_a_measure_in_two_units():
+    rows = with_titles("45 min", "20 min", "2 h", "1 h 20 min", "2 h 5 min", "35 min")
+    assert extract(each("<li><h3>{0}</h3><p>ready in {1}</p></li>", rows), rows[:3], ("title", "time")) == set(rows)
+
+
+def test_a_name_with_a_digit_is_no_figure():
+    rows = with_titles("U2", "U2", "U2", "Nina Simone", "U2", "Various Artists")
+    page = each("<li><b>{0} by {1}</b><br>CD, in stock</li>", rows)
+    assert extract(page, rows[:3], ("title", "artist")) == set(rows)
+
+
+def test_the_item_after_a_number_is_not_its_unit():
+    rows = with_titles(*map(str, range(1980, 1992)))
+    shown = [(*row, "VHS" if n < 8 else "Poster") for n, row in enumerate(rows)]
+    assert extract(each("<li><h3>{0}</h3><p>{1} / {2}</p></li>", shown), rows[:3], ("title", "year")) == set(rows)
+
+
+def test_a_price_without_the_wrapping_of_reduced_ones():
+    rows = with_titles(*(f"DKK {n + 60}0,00" for n in range(12)))
+    reduced = "<span class=discount>{}</span> <span class=then>DKK 999,00</span>"
+    shown = [(title, reduced.format(price) if n < 9 else price) for n, (title, price) in enumerate(rows)]
+    assert extract(each("<li><h3>{0}</h3><div class=price>{1}</div></li>", shown), rows[:3], ("title", "price")) == set(
+        rows
+    )
+
+
+def test_a_line_that_ends_in_its_delimiter_lacks_the_last_value():
+    rows = with_titles(*["Paperback", "Hardback", "Spiral bound", ""] * 3)
+    shown = [(*row, 4711 + n) for n, row in enumerate(rows)]
+    page = each("<li><h3>{0}</h3><p>Old Press ~ ISBN: 03{2}42 ~ {1}</p></li>", shown)
+    assert extract(page, rows[:3], ("title", "binding")) == set(rows)
+
+
+def test_an_item_counted_from_the_end_of_an_address():
+    towns = ["Nome", "Sitka", "Nome", "Sitka", "Nome", "Sitka"]
+    streets = [
+        "1 Elm St., Downtown",
+        "2 Oak St., Harbour",
+        "3 Fir St., Hill",
+        "4 Ash St.",
+        "5 Yew St., Suite 2, Hill",
+        "6 Bay St.",
+    ]
+    rows = with_titles(*towns)
+    pages = own_pages(
+        "<h1>{0}</h1><p><b>Address:</b> {2}, {1}, AK, 9950{n}</p>",
+        [(*r, s) for r, s in zip(rows, streets, strict=True)],
+    )
+    assert table_of(pages, rows[:3], ("name", "town")) == set(rows)
