@@ -34,7 +34,7 @@ def choose_column(
     first = _surest(trials, shape, slots)
     trials.remove(first)
     hinted = replace(first.reader, hints=() if first.reader.skip else first.proposal.hints)
-    readers = [hinted, *_fallbacks(first, trials, slots), *_by_label_alone(first, slots)]
+    readers = [hinted, *_fallbacks(first, trials, slots), *_by_label_or_class(first, slots)]
     read = (cleaned([hit], first.reader, shape)[0].value for hit in first.hits if hit)
     learned = Shape.of([*(value for _, value in known.values()), *(v for v in read if worth(v, shape) > 0.92)])
     proposal = first.proposal
@@ -127,13 +127,16 @@ def _fallbacks(first: Trial, others: Sequence[Trial], slots: Sequence[Slot]) -> 
     return [trial.reader for trial in kept]
 
 
-def _by_label_alone(first: Trial, slots: Sequence[Slot]) -> list[Reader]:
-    """On pages not yet seen, the label may stay while the classes differ, as they do in a dark and a light theme."""
-    reader = first.reader
-    bare = replace(reader, clues=tuple(clue for clue in reader.clues if clue.kind not in {"name", "style"}))
-    if bare == reader or reader.side != "page" or not (first.named and any(c.kind == "label" for c in reader.clues)):
+def _by_label_or_class(first: Trial, slots: Sequence[Slot]) -> list[Reader]:
+    """The examples have both, and either finds just them. In records not yet seen, one may be missing."""
+    reader, kinds = first.reader, {clue.kind for clue in first.reader.clues}
+    if not first.named or not {"label", "name"} <= kinds:
         return []
-    return [bare] if all(slot.candidates(bare) == slot.candidates(reader) for slot in slots) else []
+    dropped = [{"name", "style"}] if reader.side == "page" else []
+    if "label_if_any" in kinds and any(clue[::2] == ("name", 0) for clue in reader.clues):
+        dropped.append({"label", "label_depth", "vacancy"})
+    looser = (replace(reader, clues=tuple(c for c in reader.clues if c.kind not in each)) for each in dropped)
+    return [other for other in looser if all(slot.candidates(other) == slot.candidates(reader) for slot in slots)]
 
 
 def also_by_name(column: Column, field: str) -> Column:

@@ -19,6 +19,8 @@ _CLAUSE = r"(?:(?<!\b[a-z])\.|[!?;:,])\s|[.!?]$|\s[<(\[]|[。！？；：，\n]"
 _FIRST_SENTENCE = r"(?s:^.*?(?:[。！？]|(?<!\b[a-z])[.!?](?!\S)|$))"
 _LABEL_NEXT = re.compile(r"[,;，；]\s*\w{1,12}[:：]")
 _MEASURE = re.compile(r"[\d.,]+ ?[^\W\d]+")
+_CODE = re.compile(r"(?=.*\d)\S{8,}")
+_WORD_NEXT = re.compile(r" [^\W\d]")
 _PARTED = re.compile(r"\s*[,;|~·•]|\s+[-–—/]\s")
 _NUMBER = r"(?<![\d.,])(?:(?<![\w])-)?\d+(?:[.,]\d+)*"
 
@@ -174,7 +176,10 @@ def _form(values: Sequence[str]) -> str:
     """A regex for values that hold numbers and are all built alike."""
     if all(re.fullmatch(_NUMBER, value) for value in values):
         widths = {len(value) if value.isdigit() else 0 for value in values}
-        return rf"(?<![\d.,])\d{{{max(widths)}}}(?![.,]?\d)" if len(widths) == 1 and max(widths) > 3 else _NUMBER
+        if len(widths) > 1 or (width := widths.pop()) < 4:
+            return _NUMBER
+        last = r"[\dx]" if width > 7 else r"\d"  # a check digit may be an X
+        return rf"(?<![\d.,])\d{{{width - 1}}}{last}(?![.,]?\d)"
     if all(re.fullmatch(ANY_DATE, value, re.I) for value in values):
         return ANY_DATE
     forms = {
@@ -245,6 +250,9 @@ def _candidates(examples: Sequence[tuple[str, Span]]) -> Iterator[tuple[Cut, flo
     prefixes += _delimiters(lefts, before=True)
     suffixes = [""] if bare[1] else []
     suffixes += _delimiters(rights, before=False)
+    if suffixes and _WORD_NEXT.match(suffixes[0]) and all(map(_CODE.fullmatch, values)):
+        for prefix in (prefix for prefix in prefixes[:2] if Cut(prefix).labelled):  # the next word is there by chance
+            yield Cut(prefix, " ", optional_suffix=True), 0.035
     # A delimiter that stands twice is more likely part of the longer side.
     size = sum(map(len, values))
     from_end, greedy = sum(map(len, lefts)) > size, sum(map(len, rights)) < size
@@ -273,6 +281,9 @@ def _candidates(examples: Sequence[tuple[str, Span]]) -> Iterator[tuple[Cut, flo
                 form = rf"{form}(?:\.? ?{form})*"  # "1 h 20 min" where the examples had "45 min"
             yield Cut(form=form), 0.049 if not "".join(lefts).strip() else 0.052
         yield from _by_form(form, prefixes, suffixes, [not "".join(side).strip() for side in (lefts, rights)])
+        if form != _NUMBER and all(map(str.isdigit, values)):  # they may be equally long by chance
+            told = (prefix for prefix in prefixes if prefix.rstrip().endswith((":", "：", "#")))
+            yield from ((Cut(prefix, form=r"\d+(?:[.,]\d+)*x?\b"), 0.056) for prefix in told)
     for prefix in ["", *_delimiters([re.split("(?<=[:：])|(?<=by )", t)[0] for t, _ in examples], before=True)]:
         if prefix != CLAUSE and not any(LIST_SEPARATOR.search(value) or _is_sentence(value) for value in values):
             yield Cut(prefix, split=True), 0.065

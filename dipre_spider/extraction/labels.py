@@ -82,7 +82,15 @@ def has_true_label(piece: Piece, *, with_colon: bool = False) -> bool:
     if with_colon or any(element.tag == "a" for element in islice(ancestors(node.parent or node), 3)):
         return False
     marked = any(e.tag in _LABELLING or "label" in (e.attrs.get("class") or "").lower() for e in around)
-    return len(text) <= 20 and (marked or _is_pair(around[0], piece.element))
+    return len(text) <= 20 and ((marked and not _ends_another_row(around[0], piece)) or _is_pair(around[0], piece.element))
+
+
+def _ends_another_row(label: LexborNode, piece: Piece) -> bool:
+    """Then the words are that row's last value, however bold."""
+    row = (cell := cell_around(label)) and cell.parent
+    if cell is None or row is None or cell.tag == "th" or piece.position in piece.page.extent(row):
+        return False
+    return any(other.mem_id != cell.mem_id and other.text().strip() for other in row.iter())
 
 
 def has_label_after(piece: Piece) -> bool:

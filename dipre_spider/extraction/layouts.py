@@ -112,11 +112,13 @@ class Workbench:
         """The share of records that the anchor seems to miss: each other field has matches outside all records."""
         found = [slot for group in self._near_and_far(layout) for slot in group]
         shares = []
-        for reader in (choice.column.readers[0] for f, choice in layout.choices.items() if f != layout.anchor):
+        for column in (choice.column for f, choice in layout.choices.items() if f != layout.anchor):
+            reader = column.readers[0]
             claimed = [hit for slot in found for hit in slot.candidates(reader)]
             paths = {path_of(hit.piece) for hit in claimed}
             every = (hit for page in {slot.page for slot in found} for hit in matches(page, reader).hits)
-            shares.append(max(1 - len(claimed) / max(sum(path_of(hit.piece) in paths for hit in every), 1), 0))
+            alike = sum(path_of(hit.piece) in paths and not column.shape.is_misfit(hit.value) for hit in every)
+            shares.append(max(1 - len(claimed) / max(alike, 1), 0))
         return min((share for share in shares if share < 0.35), default=0)  # with more, the reader is just loose
 
     def with_columns(self, layout: Layout, limit: int = MAX_RECORDS) -> Layout | None:
@@ -158,6 +160,14 @@ class Workbench:
             return any(overlaps(hit, other) for hit in hits[:1] for other in taken)
 
         return [proposal for proposal in proposals if not clashes(proposal.reader)] or proposals
+
+    def refitted(self, layout: Layout) -> Layout | None:
+        """Choose readers on all records, and then the anchor. If that finds further records, once more."""
+        fitted = self.with_columns(layout)
+        best = fitted and self.with_best_anchor(fitted)
+        if best and len(self.records(best)) > 1.1 * len(self.records(layout)) and (again := self.with_columns(best)):
+            return max(best, self.with_best_anchor(again), key=lambda each: (each.standing, each.rows))
+        return best
 
     def widened(self, layout: Layout) -> Layout:
         """Readers chosen on few records may fit only those, and so hide the others from the anchor."""

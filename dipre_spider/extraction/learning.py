@@ -81,8 +81,8 @@ class _Search:
             lists = self._list_layouts(leads, pages)
             settled = bool(lists) and self._is_flawless(lists[-1], leads)
             for layout in sorted(lists, key=lambda layout: layout.merit, reverse=True)[:3]:
-                if refitted := self.bench.with_columns(layout):
-                    yield with_alternatives(self.bench, self.bench.widened(self.bench.with_best_anchor(refitted)))
+                if refitted := self.bench.refitted(layout):
+                    yield with_alternatives(self.bench, self.bench.widened(refitted))
         if listed and not settled and (self.lesson.support == 2 or not all(_repeats(o) for _, o in leads[:3])):
             yield from self._page_layouts(leads)
 

@@ -42,6 +42,7 @@ class Reader:
     many: bool = False
     may_overlap: bool = False  # the anchor, as the examples did
     hints: tuple[Clue, ...] = ()
+    verbatim: bool = False  # the examples have what would else be trimmed off
 
     @cached_property
     def selector(self) -> str:

@@ -15,6 +15,7 @@ from dipre_spider.extraction.labels import as_label, has_true_label
 from dipre_spider.extraction.page import COMPLETED, LINE, WHOLE, Page, Piece, Unit, ancestors, cell_around, tooltip
 from dipre_spider.extraction.patterns import Reader, Side
 from dipre_spider.extraction.shapes import Shape
+from dipre_spider.extraction.trimming import cleaned
 from dipre_spider.extraction.visible import BLOCKS
 
 Clues = frozenset[Clue]
@@ -108,18 +109,17 @@ def _cuts(alignment: Alignment, pages: Sequence[Page], base: Reader) -> list[tup
     texts = {piece.text[:2000] for page in pages for piece in find_pieces(page, base)[:40]}
     sample = sorted(texts)[:: len(texts) // 50 + 1]
     distinct: dict[object, tuple[Cut, float]] = {}
-    # Other ways to count the prefixes come before a third way to end the value.
-    ends = [
-        sum((other.prefix, other.nth) == (cut.prefix, cut.nth) for other, _ in cuts[:n])
-        for n, (cut, _) in enumerate(cuts[:40])
-    ]
-    for _, (cut, doubt) in sorted(
-        zip(ends, cuts, strict=False), key=lambda item: item[0] > 0 and bool(item[1][0].prefix and item[1][0].nth)
-    ):
+    for cut, doubt in _varied(cuts[:40]):
         distinct.setdefault(tuple(tuple(cut.spans(text)) for text in sample), (cut, doubt))
         if len(distinct) == _MAX_CUTS:
             break
     return list(distinct.values())
+
+
+def _varied(cuts: Sequence[tuple[Cut, float]]) -> list[tuple[Cut, float]]:
+    """Where a cut counts its way to the value, other counts come before other ways to end it."""
+    firsts = {(cut.prefix, cut.nth): cut for cut, _ in reversed(cuts)}
+    return sorted(cuts, key=lambda item: item[0].nth not in {0, -1} and firsts[item[0].prefix, item[0].nth] != item[0])
 
 
 def _sides(alignment: Alignment, anchors: Mapping[int, Hit]) -> Iterator[tuple[Side, int, float]]:
@@ -228,6 +228,8 @@ def propose(
         base = replace(base, unit=Unit("core", tuple(cores)))
     if piece.unit.kind == "run" and all(_splits_only_at_edges(hit.piece) for hit in alignment.hits.values()):
         base = replace(base, unit=piece.unit._replace(edges=True))
+    shape = Shape.of(hit.value for hit in alignment.hits.values())
+    base = replace(base, verbatim=any(cleaned([hit], base, shape) != [hit] for hit in alignment.hits.values()))
     cuts = _cuts(alignment, pages, base)
     if not cuts:
         return []

@@ -8,6 +8,7 @@ from functools import lru_cache
 from dipre_spider.extraction.folding import CJK
 
 ALIKE = 0.55  # a likeness from here up raises no doubt
+LABEL_FIRST = re.compile(r"[^\W\d]{2,12}(?:: |：)")
 
 _TOKENS = re.compile(rf"(\d+)|([{CJK}]+)|([^\W\d_{CJK}]+)|(\s+)|(.)")
 _URL = re.compile(r"https?://\S+|www\.\S+")
@@ -79,6 +80,10 @@ class Shape:
     @property
     def numeric(self) -> bool:
         return set(self.kinds) <= {"number", "mixed"}
+
+    @property
+    def has_colons(self) -> bool:
+        return any(":" in form or "：" in form for form in self.forms)
 
     def is_label(self, value: str) -> bool:
         """Whether it names what follows, and so stands where a value is missing."""

@@ -1,6 +1,5 @@
 """Try a field's proposed readers: on the examples, then on the site's records, and score them."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -17,11 +16,10 @@ from dipre_spider.extraction.mentions import mentions_in
 from dipre_spider.extraction.page import ancestors
 from dipre_spider.extraction.patterns import Reader
 from dipre_spider.extraction.proposals import Proposal
-from dipre_spider.extraction.shapes import ALIKE, Shape, is_cut_short
+from dipre_spider.extraction.shapes import ALIKE, LABEL_FIRST, Shape, is_cut_short
 
 Known = Mapping[int, tuple[Sequence[Slot], str]]  # for each example, the records it may be and its value
 _MAX_TRIALS = 60
-_LABEL_FIRST = re.compile(r"[^\W\d]{2,12}(?:: |：)")
 identity = lru_cache(maxsize=1 << 14)(folding.fold_value)
 
 
@@ -236,9 +234,9 @@ def _try(proposal: Proposal, later: bool, slots: Sequence[Slot], shape: Shape) -
 
 def _labelled(values: Sequence[str], shape: Shape) -> list[str]:
     """The values that begin with one and the same label, where no example has any."""
-    if any(":" in form or "：" in form for form in shape.forms):
+    if shape.has_colons:
         return []
-    labels = [(found[0], value) for value in set(values) if (found := _LABEL_FIRST.match(value))]
+    labels = [(found[0], value) for value in set(values) if (found := LABEL_FIRST.match(value))]
     counts = Counter(label for label, _ in labels)
     return [value for label, value in labels if counts[label] > 1]
 

@@ -5,9 +5,9 @@ from itertools import chain, islice
 
 from dipre_spider.extraction.folding import SUPERSCRIPTS
 from dipre_spider.extraction.hits import Hit
-from dipre_spider.extraction.page import Piece, is_old_figure
+from dipre_spider.extraction.page import LINE, Piece, is_old_figure
 from dipre_spider.extraction.patterns import Reader
-from dipre_spider.extraction.shapes import Shape, traits
+from dipre_spider.extraction.shapes import LABEL_FIRST, Shape, traits
 
 _NEXT_LABEL = re.compile(r"(?<=\d)[\s,;|，；]+[^\W\d][^\d:：]{0,15}[:：]")
 _TAG_CLASS = re.compile(r"\b(?:label|tag|flag|status|ribbon)\b")
@@ -15,11 +15,16 @@ _TAG_CLASS = re.compile(r"\b(?:label|tag|flag|status|ribbon)\b")
 
 def cleaned(hits: list[Hit], reader: Reader, shape: Shape) -> list[Hit]:
     """The hits, less what only this record has beside its value."""
+    if reader.verbatim:
+        return hits
     first, *more = hits
     if reader.cut.whole:
-        return [_without_label(_without_remarks(first, reader, shape) if shape.numeric else _without_tag(first)), *more]
+        first = _without_remarks(first, reader, shape) if shape.numeric else _without_next_field(_without_tag(first))
+        return [_without_label(first), *more]
     if reader.cut.labelled and shape.numeric and (following := _NEXT_LABEL.search(first.value)):
-        return [first._replace(end=first.start + following.start())]
+        ends = [at for at in range(following.start(), following.end()) if first.value[at] == " "]  # it may have a unit
+        end = next((at for at in ends if traits(first.value[:at])[1] in shape.forms), following.start())
+        return [first._replace(end=first.start + end)]
     return hits
 
 
@@ -53,6 +58,17 @@ def _without_label(hit: Hit) -> Hit:
     return hit
 
 
+def _without_next_field(hit: Hit) -> Hit:
+    """Some rows have a further line with a label of its own: "Country: Japan"."""
+    piece = hit.piece
+    if piece.unit.kind != "whole" or not re.search("[:：]", piece.text):
+        return hit
+    first, *lines = piece.page.pieces(piece.element, LINE) or [piece]
+    if lines and all(LABEL_FIRST.match(line.text) for line in lines) and piece.text.startswith(first.text):
+        return hit._replace(end=min(hit.end, len(first.text))) if hit.start < len(first.text) else hit
+    return hit
+
+
 def _without_tag(hit: Hit) -> Hit:
     """Some rows may end in a tag of their own: "Sold out", or a version's name."""
     piece = hit.piece
@@ -61,7 +77,7 @@ def _without_tag(hit: Hit) -> Hit:
         last = last.prev
     if last is None or last.tag not in {"span", "em", "small"} or "class" not in last.attrs:
         return hit
-    classes = " ".join(node.attrs.get("class") or "" for node in islice(last.traverse(), 3))
+    classes = " ".join(node.attrs.get("class") or "" for node in last.css("[class]")[:3])
     words = " ".join(last.text().split())
     rest = piece.text.removesuffix(words).rstrip()
     if len(rest) > max(hit.start, len(words)) and len(words) <= 30 and _TAG_CLASS.search(classes):

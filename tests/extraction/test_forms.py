@@ -66,3 +66,31 @@ def test_an_item_counted_from_the_end_of_an_address():
         [(*r, s) for r, s in zip(rows, streets, strict=True)],
     )
     assert table_of(pages, rows[:3], ("name", "town")) == set(rows)
+
+
+def test_numbers_that_are_equally_long_by_chance():
+    rows = with_titles("660020", "744613", "333233", "52251", "1043745", "5693")
+    page = each("<li><h3>{0}</h3><p>{n} left Part: {1} {0} 7</p></li>", rows)
+    assert extract(page, rows[:3], ("title", "part")) == set(rows)
+
+
+def test_a_code_before_a_word_that_the_examples_share():
+    rows = with_titles(
+        "1-56163-253-8", "0-375-75699-x", "0-14-044248-0", "0-486-40791-8", "1-40256-342-6", "0-19-274182-x"
+    )
+    shown = [(*row, "Literature" if n < 3 else "Young Adult") for n, row in enumerate(rows)]
+    assert extract(each("<li><h3>{0}</h3><p>ISBN: {1} {2}</p></li>", shown), rows[:3], ("title", "isbn")) == set(rows)
+
+
+def test_a_check_digit_may_be_a_letter():
+    rows = with_titles("1843910659", "1199829366", "0060188707", "039397281X", "0375756990")
+    page = each("<li><h3>{0}</h3><p>{0} {1}</p></li>", rows)
+    assert extract(page, rows[:3], ("title", "isbn")) == set(rows)
+
+
+def test_a_unit_stays_where_another_label_follows():
+    rows = with_titles("30 minutes", "45 minutes", "28 minutes", "57 minutes")
+    item = "<li><h3>{0}</h3><p>Length: {1} Grade: 9</p></li>"
+    later = each(item.replace("Grade", "Topic"), rows)
+    page = each(item, rows).replace("28 minutes Grade: 9", "28 minutes")
+    assert extract(page, rows[:3], ("title", "length"), {"/index.html": later}) == set(rows)

@@ -1,5 +1,7 @@
 """What stands beside a value in some records is neither a part of it nor a stand-in for it."""
 
+import pytest
+
 from tests.extraction.test_look_alikes import own_pages, table_of
 from tests.support.books import make_books
 from tests.support.situations import each, extract
@@ -71,3 +73,22 @@ def test_a_side_bar_of_all_kinds_is_not_each_pages_kinds():
     pages = own_pages("<h1>{0}</h1><p>Filed in {1} on day {n}</p>" + bar, rows)
     for seeds in (rows[:3], [rows[0], rows[5], rows[1]], rows[:5]):
         assert table_of(pages, seeds, ("title", "kinds")) == set(rows)
+
+
+def test_a_comment_in_a_values_last_element():
+    shown = [(author, f"{title} <span class=more><!-- none --></span>") for author, title in MANY]
+    assert extract(each("<li><h3>{1}</h3><i>{0}</i></li>", shown), MANY[:3]) == set(MANY)
+
+
+@pytest.mark.parametrize("more", ["<br>Country: Japan", " <span class=tag>Country: Japan</span>"])
+def test_a_further_line_or_tag_is_left_out_unless_an_example_has_it(more):
+    page = each("<li><h3>{1}</h3><i>{0}</i></li>", [(a, t + more * (n > 15)) for n, (a, t) in enumerate(MANY)])
+    whole = [(a, t + " Country: Japan" * (n > 15)) for n, (a, t) in enumerate(MANY)]
+    assert extract(page, MANY[:3]) == set(MANY)
+    assert extract(page, whole[15:18]) == set(whole)
+
+
+def test_a_class_outlasts_a_label_that_some_lists_leave_out():
+    item = "<li><h3>{1}</h3><p class=author><span>Author:</span>{0}</p></li>"
+    later = {"/index.html": each(item.replace("Author:", ""), MANY)}
+    assert extract(each(item, MANY), MANY[:3], later=later) == set(MANY)
