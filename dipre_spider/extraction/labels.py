@@ -82,7 +82,9 @@ def has_true_label(piece: Piece, *, with_colon: bool = False) -> bool:
     if with_colon or any(element.tag == "a" for element in islice(ancestors(node.parent or node), 3)):
         return False
     marked = any(e.tag in _LABELLING or "label" in (e.attrs.get("class") or "").lower() for e in around)
-    return len(text) <= 20 and ((marked and not _ends_another_row(around[0], piece)) or _is_pair(around[0], piece.element))
+    return len(text) <= 20 and (
+        (marked and not _ends_another_row(around[0], piece)) or _is_pair(around[0], piece.element)
+    )
 
 
 def _ends_another_row(label: LexborNode, piece: Piece) -> bool:

@@ -125,16 +125,8 @@ class Workbench:
         """The best readers for the other fields, or None if a needed field has none."""
         own = {e: self.own_slots(layout, e, hit.piece.page) for e, hit in layout.alignment.hits.items()}
         sample = self.sample(layout, limit)
-        fitted = self._fitted(layout, own, sample)
-        if fitted and layout.anchor is None:
-            readers = [choice.column.readers[0] for choice in fitted.choices.values()]
-            usual = max(_crowding(slot, readers) for slots in own.values() for slot in slots)
-            single = [slot for slot in sample if _crowding(slot, readers) <= max(usual, (len(readers) - 1) // 2)]
-            if 1 < len(single) < len(sample):
-                return self._fitted(layout, own, single)
-        return fitted
-
-    def _fitted(self, layout: Layout, own: Mapping[int, list[Slot]], sample: list[Slot]) -> Layout | None:
+        if layout.anchor is None:
+            sample = _of_one_record(sample, [slot for slots in own.values() for slot in slots], layout.proposals)
         choices = {f: choice for f, choice in layout.choices.items() if f == layout.anchor}
         for f in (f for f in self.fields if f != layout.anchor):
             known = {e: (found, self.examples[e][f]) for e, found in own.items() if self.examples[e][f]}
@@ -310,9 +302,16 @@ def page_slots(page: Page, anchor: Reader | None) -> list[Slot]:
     return found
 
 
-def _crowding(slot: Slot, readers: Sequence[Reader]) -> int:
-    """How many fields a page has in several places. With more than the examples' pages, it is a list of records."""
-    return sum(len({hit.value for hit in slot.candidates(reader)[:5]}) > 1 for reader in readers)
+def _of_one_record(pages: list[Slot], homes: Sequence[Slot], proposals: Mapping[int, list[Proposal]]) -> list[Slot]:
+    """Without the pages that have most fields in several places, where the examples' have not. Those are lists."""
+    readers = [each[0].reader for each in proposals.values() if each]
+
+    def crowding(page: Slot) -> int:
+        return sum(len({hit.value for hit in page.candidates(reader)[:5]}) > 1 for reader in readers)
+
+    usual = max((len(readers) - 1) // 2, *map(crowding, homes))
+    single = [page for page in pages if crowding(page) <= usual]
+    return single if len(single) > 1 else pages
 
 
 def _anchor_reader(layout: Layout) -> Reader | None:
@@ -327,4 +326,5 @@ def _pages_like(alignment: Alignment, pages: Sequence[Page]) -> list[Page]:
     """The pages built like the examples'. What a reader finds on others is nothing to its credit."""
     homes = {hit.piece.page for hit in alignment.hits.values()}
     template = template_of(homes)
-    return most_alike(homes, [page for page in pages if is_built_on(page, template)])
+    own = Reader(alignment.first.piece.element.tag or "", WHOLE, tuple(sorted(alignment.names)), Cut())
+    return most_alike(homes, [page for page in pages if is_built_on(page, template)], own.selector)

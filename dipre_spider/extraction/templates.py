@@ -25,13 +25,16 @@ def template_of(pages: Iterable[Page]) -> Template:
     return tuple(sorted(mark.decode() for mark in marks)) if len(marks) >= _FEWEST else ()
 
 
-def most_alike(homes: Iterable[Page], pages: Sequence[Page]) -> list[Page]:
-    """The pages that are surely of the kind of `homes`. What all pages have, such as a menu, says nothing of that."""
+def most_alike(homes: Iterable[Page], pages: Sequence[Page], place: str) -> list[Page]:
+    """The pages that are surely of the kind of `homes`. What all pages have, such as a menu, says nothing of that.
+
+    Records differ too, in optional parts. So a page may lack a little, if it has the `place` of the examples.
+    """
     shared = set.intersection(*map(_marks, homes))
     telling = shared - shared.intersection(*map(_marks, pages))
-    # Records of one kind differ too, in the optional parts that the examples happen to share.
-    most_lacking = max(len(telling) / 2, len(shared) / 10, _FEWEST / 2)
-    return [page for page in pages if len(telling - _marks(page)) <= most_lacking]
+    half = max(len(telling), _FEWEST) / 2
+    lacking = ((page, len(telling - _marks(page))) for page in pages)
+    return [page for page, count in lacking if count <= half or (count <= len(shared) / 10 and page.select(place))]
 
 
 def _marks(page: Page) -> set[bytes]:

@@ -102,3 +102,12 @@ def test_readers_are_tried_on_records_that_lack_an_optional_part():
     for n, (author, _) in enumerate(books):
         pages[f"/{n}.html"] += parts("offer", 9) * (n < 5) + f"<p class=also>{author if n < 5 else 'Some Editor'}</p>"
     assert table_of(pages, books[:3]) == set(books)
+
+
+def test_readers_are_not_judged_on_pages_that_list_several_records():
+    books, entry = make_books(12), "<h2 class=name>{1}</h2><p class=by>{0}</p>"
+    pages = own_pages(parts("menu", 20) + entry + "<div><i>{0}</i></div>", books)
+    pages["/11.html"] = pages["/11.html"].replace(f"<i>{books[11][0]}", "<i>Some Editor")
+    for n in range(10):
+        pages[f"/1{n}0.html"] = parts("menu", 20) + each(entry, books[3:][n % 3 :]) + f"<div><i>{books[n][0]}</i></div>"
+    assert books[11] in extract(pages, books[:3], later={"/11.html": pages["/11.html"]})
