@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import example, given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from dipre_spider.api import learn
@@ -8,6 +8,7 @@ from dipre_spider.extraction.markup import MAX_NESTING, UnreadablePageError, par
 from dipre_spider.extraction.page import Page
 from dipre_spider.extraction.visible import raw_text
 from tests.support.books import FIELDS, book_list, make_books
+from tests.support.situations import each, extract
 
 URL = "http://example.com/"
 BOOKS = make_books(6)
@@ -38,6 +39,16 @@ def test_rows_read_from_garbage_are_whole_text(patterns, garbage):
     for row in patterns.apply(garbage):
         assert list(row) == [*FIELDS, "_confidence"]
         assert all(row[field].isprintable() for field in FIELDS)
+
+
+ITEM = "<li><h3>{1} <span class=mark></span></h3><p><b>By:</b> <a><i>{0}</i></a> <s>$9</s></p></li>"
+
+
+@settings(max_examples=25)
+@given(st.sets(st.integers(0, ITEM.count("<"))))
+def test_comments_change_no_row(places):
+    item = "<".join(part + "<!-- note -->" * (n in places) for n, part in enumerate(ITEM.split("<")))
+    assert extract(each(item, BOOKS), BOOKS[:3]) == set(BOOKS)
 
 
 @given(soup)
