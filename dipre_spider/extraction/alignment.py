@@ -45,7 +45,7 @@ class Alignment:
     def names(self) -> frozenset[Clue]:
         """The classes and ids that all the elements, or else all their parents, carry."""
         own, parents = (frozenset(c for c in self.shared if c[::2] == ("name", level)) for level in (0, 1))
-        return own or parents
+        return frozenset(c for c in own if not c.is_part_of_id) or own or parents
 
     @cached_property
     def depth(self) -> int:

@@ -56,6 +56,11 @@ class Clue(NamedTuple):
             return found == self.value or not found or bool(measure(piece, "column"))
         return found == self.value or (self.kind == "column_if_any" and not found)
 
+    @property
+    def is_part_of_id(self) -> bool:
+        """Generated ids may start alike on one page only, so any other name is a better clue."""
+        return self.kind == "name" and self.value.startswith(("[id^", "[id$"))
+
     def selector(self) -> str:
         if self.kind == "within":
             return f":is({self.value} *)"

@@ -57,7 +57,8 @@ def _surest(trials: Sequence[Trial], shape: Shape, slots: Sequence[Slot]) -> Tri
         return best  # it names each page
     spared: set[int] = set()  # places that rightly lack the values; their narrower readers lack them too
     for trial in trials:
-        if best.sure and (best.reader.cut.whole or best.explained or not trial.reader.cut.whole):
+        outranks = trial.reader.cut.whole or (trial.reader.cut.labelled and best.reader.positional)
+        if best.sure and (best.reader.cut.whole or best.explained or not outranks):
             continue
         if best.plain and _is_the_figure(best, trial):
             spared.add(trial.proposal.source)

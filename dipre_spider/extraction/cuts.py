@@ -10,7 +10,7 @@ from dipre_spider.extraction.dates import ANY_DATE
 from dipre_spider.extraction.folding import CJK, Span
 
 CLAUSE = "\x00"  # stands for any punctuation that ends a clause
-LIST_SEPARATOR = re.compile(r"\s*(?:[,;/&|、，；]|\band\b)(?:\s*and\b)?\s*")
+LIST_SEPARATOR = re.compile(r"\s*(?:(?<!\d)[,/]|[,/](?!\d)|[;&|、，；]|\band\b)(?:\s*and\b)?\s*")
 
 _NEARBY = 400  # characters
 _BRACKETS = ("()", "[]", "（）")
@@ -21,7 +21,8 @@ _LABEL_NEXT = re.compile(r"[,;，；]\s*\w{1,12}[:：]")
 _MEASURE = re.compile(r"[\d.,]+ ?[^\W\d]+")
 _CODE = re.compile(r"(?=.*\d)\S{8,}")
 _WORD_NEXT = re.compile(r" [^\W\d]")
-_PARTED = re.compile(r"\s*[,;|~·•]|\s+[-–—/]\s")
+_LEAD_IN_END = re.compile(r"(?<=[:：])|(?<=\bby )", re.I)
+_PARTED = re.compile(r"[\s©]*[,;|~·•]|\s+[-–—/]\s")
 _NUMBER = r"(?<![\d.,])(?:(?<![\w])-)?\d+(?:[.,]\d+)*"
 
 
@@ -62,7 +63,8 @@ class Cut:
     @property
     def names_a_number(self) -> bool:
         """Whether that word belongs to the value, and is not the next item, as in "1983 / VHS"."""
-        return self.worded and not (_PARTED.match(self.suffix) and not any(map(str.isalpha, self.prefix)))
+        sides = self.prefix[::-1], self.suffix
+        return self.worded and any(any(map(str.isalpha, side)) and not _PARTED.match(side) for side in sides)
 
     @property
     def labelled(self) -> bool:
@@ -268,6 +270,8 @@ def _candidates(examples: Sequence[tuple[str, Span]]) -> Iterator[tuple[Cut, flo
             optional = bool(prefix) and (not all(map(str.strip, lefts)) or prefix == CLAUSE)
             base = Cut(prefix, suffix, optional_prefix=optional, trim=trim if "" in (prefix, suffix) else "")
             yield from _variants(base, doubt, from_end=from_end, greedy=greedy)
+    if not bare[1] and rights.count("") >= max(2, len(rights) - 1):  # one odd example must not leave all uncut
+        yield from ((Cut(prefix), 0.07) for prefix in prefixes[:2] if prefix.strip(" " + CLAUSE))
     if suffixes in ([], [CLAUSE]):  # a stray comma may stand between the value and what always follows it
         for suffix in _delimiters([right.lstrip(",.;: ") for right in rights], before=False)[:1]:
             for prefix in prefixes if suffix != CLAUSE else ():
@@ -284,7 +288,7 @@ def _candidates(examples: Sequence[tuple[str, Span]]) -> Iterator[tuple[Cut, flo
         if form != _NUMBER and all(map(str.isdigit, values)):  # they may be equally long by chance
             told = (prefix for prefix in prefixes if prefix.rstrip().endswith((":", "：", "#")))
             yield from ((Cut(prefix, form=r"\d+(?:[.,]\d+)*x?\b"), 0.056) for prefix in told)
-    for prefix in ["", *_delimiters([re.split("(?<=[:：])|(?<=by )", t)[0] for t, _ in examples], before=True)]:
+    for prefix in ["", *_delimiters([_LEAD_IN_END.split(t)[0] for t, _ in examples], before=True)]:
         if prefix != CLAUSE and not any(LIST_SEPARATOR.search(value) or _is_sentence(value) for value in values):
             yield Cut(prefix, split=True), 0.065
 

@@ -270,6 +270,7 @@ class Workbench:
             scope.add(SAME_TEMPLATE)
         if reader := _anchor_reader(layout):
             scope = {clue for clue in scope if clue not in reader.clues and clue.kind != "url_word"}
+            scope = {clue for clue in scope if clue.level or not clue.is_part_of_id}
             values = [slot.anchor.value for slot in self.sample(layout) if slot.anchor]
             values = [value for value in values if worth(value, self.shapes[lead]) > 0.9]
             columns[lead] = replace(columns[lead], shape=Shape.of([*values, *(e[lead] for e in self.examples)]))

@@ -95,7 +95,9 @@ def _as_cents(node: LexborNode) -> str:
         return ""
     earlier = node.prev.prev if node.prev is not None else None  # the sign may have a tag of its own
     lead = (earlier.text() if earlier is not None else "")[-10:] + before[-20:]
-    if not _PRICE.search(lead) and not _CURRENCY.match(node.next.text().lstrip() if node.next is not None else ""):
+    after = node.next.text().lstrip() if node.next is not None else ""
+    named = node.parent is not None and "price" in (node.parent.attrs.get("class") or "").lower()
+    if not (named or _PRICE.search(lead) or _CURRENCY.match(after)):
         return ""
     if not (before[-1] + text[0]).isdigit():
         return text

@@ -47,10 +47,13 @@ def _frames(shared: Clues, *, whole_page: bool) -> Iterator[tuple[Clues, float]]
     """Sets of tags and attributes, the most natural first."""
     parent, own = _only(shared, "tag", below=2), _only(shared, "name", below=1)
     styled = _only(shared, "name", "style", below=1)
-    yield parent | own, 0.001 * (not own)
+    yield parent | (frozenset(clue for clue in own if not clue.is_part_of_id) or own), 0.001 * (not own)
+    yield parent | own, 0.001
     yield parent | _only(shared, "name", below=2), 0.002 * bool(own)
     if own:
         yield own, 0.003
+    if 1 < len(own) <= 4:  # they may share one by chance, such as "reduced"
+        yield from ((parent | {clue}, 0.009) for clue in sorted(own) if clue.value.startswith("[class"))
     if links := _only(shared, "link", below=2):
         yield parent | own | links, 0.007
     yield parent | styled, 0.005
@@ -260,7 +263,7 @@ def propose(
                 if reader.tag or cut.labelled:
                     placed = replace(reader, cut=cut, side=side, reach=levels)
                     total = alignment.doubt + doubt + cut_doubt + side_doubt - 0.004 * marked
-                    total += 0.015 * (
+                    total += 0.04 * (
                         spills and not cut.whole and not cut.form and (cut.optional_suffix or not cut.suffix)
                     )
                     guess = side == "above" and not is_shared

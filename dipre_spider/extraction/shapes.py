@@ -12,6 +12,7 @@ LABEL_FIRST = re.compile(r"[^\W\d]{2,12}(?:: |：)")
 
 _TOKENS = re.compile(rf"(\d+)|([{CJK}]+)|([^\W\d_{CJK}]+)|(\s+)|(.)")
 _URL = re.compile(r"https?://\S+|www\.\S+")
+_CHECKED = re.compile(r"[\d-]{7,}[Xx]")  # a check digit of ten
 _LABEL = re.compile(r"[^\W\d]{2,15}(?: [^\W\d]{1,15}){0,2} ?[:：]")
 _KINSHIP = {
     frozenset({"number", "mixed"}): 0.6,
@@ -26,6 +27,8 @@ def traits(value: str) -> tuple[str, str]:
     """A value's kind, and its form: "(702) 414-3772" is a number of the form "(9) 9-9"."""
     if _URL.fullmatch(value):
         return "url", ""
+    if value.endswith(("X", "x")) and _CHECKED.fullmatch(value):
+        value = value[:-1] + "0"
     symbols: list[str] = []
     digits = letters = chinese = 0
     for number, han, word, space, other in _TOKENS.findall(value[:60]):

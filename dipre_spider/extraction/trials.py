@@ -228,7 +228,7 @@ def _try(proposal: Proposal, later: bool, slots: Sequence[Slot], shape: Shape) -
     score -= 1.5 * strays / len(slots)
     score += 0.02 * (proposal.reader.many and filled > counts[1] and not reader.cut.split)
     trial = Trial(proposal, values, places, rivals / filled, bool(strays or foreign), score)
-    trial.score += 0.02 * trial.varies
+    trial.score += (0.06 if proposal.labelled and shape.numeric else 0.02) * trial.varies
     return trial
 
 

@@ -160,3 +160,25 @@ def test_of_several_lines_the_one_with_the_examples_words_is_read():
     pages["/9.html"] = pages["/9.html"].replace(" rated well", "")
     later = own_pages(template.replace("<p>", "<p>Free Returns</p><p>"), MANY)
     assert extract(pages, MANY[:3], later=later) == set(MANY)
+
+
+def test_ids_that_start_alike_on_one_page_do_not_keep_a_list_to_it():
+    books, item = make_books(60), "<li><h3 class=name id=PAGE{n}>{1}</h3><i>{0}</i></li>"
+    pages = {
+        f"/{n}.html": each(item.replace("PAGE", f"r{letter}_"), books[n::10]) for n, letter in enumerate("abcdefghij")
+    }
+    assert extract({"/0.html": pages["/0.html"]}, books[:30:10], later=pages) == set(books)
+
+
+def test_a_label_in_the_text_outranks_a_cells_place():
+    rows = [(title, f"${n + 5}.00" if n % 4 < 3 else "") for n, (_, title) in enumerate(MANY)]
+    shown = [(title, f"<td>Cost: {cost}" if cost else "") for title, cost in rows]
+    page = each("<div><h3>{0}</h3><table><tr><td>Shareware{1}<td>Size: {n}.46 MB</table></div>", shown)
+    assert extract(page, rows[:3], ("title", "price")) == set(rows)
+
+
+def test_bold_words_that_end_the_row_above_are_no_label():
+    rows = [("Ann Lee" if n < 9 else author, title) for n, (author, title) in enumerate(MANY)]
+    shown = [(*row, "<b>N/A</b>" if n % 10 < 7 else "$5.00") for n, row in enumerate(rows)]
+    page = "<table>" + each("<tr><td><a>{0}</a><td><u>{1}</u><td>{2}", shown)
+    assert extract(page, rows[1:4]) == set(rows)

@@ -94,3 +94,43 @@ def test_a_unit_stays_where_another_label_follows():
     later = each(item.replace("Grade", "Topic"), rows)
     page = each(item, rows).replace("28 minutes Grade: 9", "28 minutes")
     assert extract(page, rows[:3], ("title", "length"), {"/index.html": later}) == set(rows)
+
+
+def test_a_byline_in_which_one_example_has_a_second_author():
+    rows = [(title, author) for author, title in make_books(8)]
+    pages = own_pages("<h1>{0}</h1><p class=line>By {1}</p>", rows)
+    pages["/2.html"] = pages["/2.html"].replace("</p>", " and Bo Chen</p>")
+    assert table_of(pages, rows[:3], ("title", "author")) == {*rows, (rows[2][0], "Bo Chen")}
+
+
+def test_one_example_with_words_after_it_does_not_cost_all_rows():
+    rows = [(title, author) for author, title in make_books(8)]
+    pages = own_pages("<h1>{0}</h1><p class=line>Words {1}</p>", rows)
+    pages["/2.html"] = pages["/2.html"].replace("</p>", " in Rome</p>")
+    assert table_of(pages, rows[:3], ("title", "author")) >= {*rows[:2], *rows[3:]}
+
+
+def test_the_item_before_a_number_is_not_its_label():
+    rows = with_titles(*map(str, range(1980, 1992)))
+    shown = [(*row, f"{TITLES[n][:4]} {'Press' if n < 8 else 'Books'}") for n, row in enumerate(rows)]
+    assert extract(each("<li><h3>{0}</h3><p>{2}, © {1} {0}</p></li>", shown), rows[:3], ("title", "year")) == set(rows)
+
+
+def test_a_check_letter_does_not_make_a_longer_number_the_likelier():
+    rows = with_titles("1843910659", "1199829366", "0060188707", "039397281X", "0375756990")
+    pages = own_pages("<h1>{0}</h1><p><b>ISBN:</b> {1}<br><b>ISBN-13:</b> 978{n}375756991</p>", rows)
+    assert table_of(pages, rows[:3], ("title", "isbn")) == set(rows)
+
+
+def test_raised_cents_in_a_price_with_no_currency():
+    shown = [(title, n + 60) for n, title in enumerate(TITLES)]
+    rows = [(title, f"{whole}.99") for title, whole in shown]
+    page = each("<li><h3>{0}</h3><div class=price>{1}.<sup>99</sup></div></li>", shown)
+    assert extract(page, rows[:3], ("title", "price")) == set(rows)
+
+
+def test_a_list_is_not_split_within_a_figure():
+    rows = with_titles("In Stock", "On Order", "Sold Out", "Due on 02/27/11", "In Stock")
+    pages = own_pages("<h1>{0}</h1><p>State: {1}</p>", rows)
+    pages["/1.html"] = pages["/1.html"].replace("On Order", "On Order, Paid")
+    assert table_of(pages, rows[:3], ("title", "state")) == {*rows, (TITLES[1], "Paid")}
