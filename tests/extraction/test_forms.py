@@ -132,5 +132,5 @@ def test_raised_cents_in_a_price_with_no_currency():
 def test_a_list_is_not_split_within_a_figure():
     rows = with_titles("In Stock", "On Order", "Sold Out", "Due on 02/27/11", "In Stock")
     pages = own_pages("<h1>{0}</h1><p>State: {1}</p>", rows)
-    pages["/1.html"] = pages["/1.html"].replace("On Order", "On Order, Paid")
+    pages["/1.html"] = pages["/1.html"].replace("On Order", "Paid, On Order")
     assert table_of(pages, rows[:3], ("title", "state")) == {*rows, (TITLES[1], "Paid")}
