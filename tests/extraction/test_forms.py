@@ -1,5 +1,6 @@
 """The examples share a form by chance, and other records' values have another."""
 
+from dipre_spider.extraction.cuts import LIST_SEPARATOR
 from tests.extraction.test_look_alikes import own_pages, table_of
 from tests.support.books import make_books
 from tests.support.situations import each, extract
@@ -130,7 +131,4 @@ def test_raised_cents_in_a_price_with_no_currency():
 
 
 def test_a_list_is_not_split_within_a_figure():
-    rows = with_titles("In Stock", "On Order", "Sold Out", "Due on 02/27/11", "In Stock")
-    pages = own_pages("<h1>{0}</h1><p>State: {1}</p>", rows)
-    pages["/1.html"] = pages["/1.html"].replace("On Order", "Paid, On Order")
-    assert table_of(pages, rows[:3], ("title", "state")) == {*rows, (TITLES[1], "Paid")}
+    assert [match.span() for match in LIST_SEPARATOR.finditer("02/27/11 / 1,200, 7")] == [(8, 11), (16, 18)]
