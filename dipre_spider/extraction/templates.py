@@ -1,7 +1,7 @@
 """Whether a page is built like the examples' pages, judged by the classes and short texts that those share."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation
@@ -25,7 +25,7 @@ def template_of(pages: Iterable[Page]) -> Template:
     return tuple(sorted(mark.decode() for mark in marks)) if len(marks) >= _FEWEST else ()
 
 
-def most_alike(homes: Iterable[Page], pages: Sequence[Page], place: str) -> list[Page]:
+def most_alike(homes: Collection[Page], pages: Sequence[Page], place: str) -> list[Page]:
     """The pages that are surely of the kind of `homes`. What all pages have, such as a menu, says nothing of that.
 
     Records differ too, in optional parts. So a page may lack a little, if it has the `place` of the examples.
@@ -34,7 +34,9 @@ def most_alike(homes: Iterable[Page], pages: Sequence[Page], place: str) -> list
     telling = shared - shared.intersection(*map(_marks, pages))
     half = max(len(telling), _FEWEST) / 2
     lacking = ((page, len(telling - _marks(page))) for page in pages)
-    return [page for page, count in lacking if count <= half or (count <= len(shared) / 10 and page.select(place))]
+    alike = [page for page, count in lacking if count <= half or (count <= len(shared) / 10 and page.select(place))]
+    # On the examples' own pages alone, all readers do equally well.
+    return alike if len(alike) > len(homes) else [page for page in pages if page in homes or page.select(place)]
 
 
 def _marks(page: Page) -> set[bytes]:

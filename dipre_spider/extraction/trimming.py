@@ -10,6 +10,7 @@ from dipre_spider.extraction.patterns import Reader
 from dipre_spider.extraction.shapes import LABEL_FIRST, Shape, traits
 
 _NEXT_LABEL = re.compile(r"(?<=\d)[\s,;|，；]+[^\W\d][^\d:：]{0,15}[:：]")
+_TWO_UNITS = re.compile(r"(?:\d+ ?[^\W\d]{1,7}\.? ?){2,3}")  # 1 hr 40 mins
 _TAG_CLASS = re.compile(r"\b(?:label|tag|flag|status|ribbon)\b")
 
 
@@ -33,6 +34,8 @@ def _without_remarks(hit: Hit, reader: Reader, shape: Shape) -> Hit:
     piece = hit.piece
     if not piece.unit.visible or traits(hit.value)[1] in shape.forms or set(hit.value) & set(SUPERSCRIPTS):
         return hit  # an exponent is no remark
+    if _TWO_UNITS.fullmatch(hit.value):
+        return hit
     outer = list(piece.nodes[0].iter(include_text=True)) if piece.unit.kind in {"whole", "core"} else piece.nodes
     parts = (node for top in outer for node in (top.traverse(include_text=True) if top.is_element_node else [top]))
     ends = (run for n in range(2, min(len(outer), 6)) for run in (outer[:n], outer[-n:]))

@@ -132,3 +132,11 @@ def test_raised_cents_in_a_price_with_no_currency():
 
 def test_a_list_is_not_split_within_a_figure():
     assert [match.span() for match in LIST_SEPARATOR.finditer("02/27/11 / 1,200, 7")] == [(8, 11), (16, 18)]
+
+
+def test_a_second_unit_in_a_tag_of_its_own_is_no_remark():
+    rows = with_titles("45 mins", "20 mins", "30 mins", "1 hr 40 mins", "35 mins")
+    shown = [(title, f"<span>{time.replace('hr ', 'hr</span> <span>')}</span>") for title, time in rows]
+    later = {"/index.html": each("<li><h3>{0}</h3><p class=time>{1}</p></li>", shown)}
+    page = each("<li><h3>{0}</h3><p class=time>{1}</p></li>", rows[:3])
+    assert extract(page, rows[:3], ("title", "time"), later) == set(rows)

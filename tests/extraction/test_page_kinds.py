@@ -1,5 +1,7 @@
 """Sites with one record a page have other pages too, and show a record's values in several places."""
 
+import pytest
+
 from tests.extraction.test_look_alikes import own_pages, table_of
 from tests.support.books import make_books
 from tests.support.situations import BOOKS, each, extract
@@ -96,11 +98,14 @@ def test_readers_earn_nothing_on_pages_that_only_share_the_menu():
     assert table_of(pages, books[:3]) >= set(books[:12])
 
 
-def test_readers_are_tried_on_records_that_lack_an_optional_part():
+@pytest.mark.parametrize(("size", "having"), [(9, 5), (25, 3)])
+def test_readers_are_tried_on_records_that_lack_an_optional_part(size, having):
     books = make_books(10)
     pages = own_pages(parts("book", 100) + "<h1>{1}</h1><meta name=by content='{0}'><div>{n}<i>{0}</i></div>", books)
     for n, (author, _) in enumerate(books):
-        pages[f"/{n}.html"] += parts("offer", 9) * (n < 5) + f"<p class=also>{author if n < 5 else 'Some Editor'}</p>"
+        pages[f"/{n}.html"] += (
+            parts("offer", size) * (n < having) + f"<p class=also>{author if n < 5 else 'Some Editor'}</p>"
+        )
     assert table_of(pages, books[:3]) == set(books)
 
 
