@@ -68,9 +68,9 @@ class _Worker:
             import fcntl
 
             fcntl.fcntl(self.process.stdin or 0, fcntl.F_SETPIPE_SZ, 1 << 20)
-        self._tasks: deque[object] = deque(maxlen=_KEPT_TASKS)
+        self._tasks: deque[bytes] = deque(maxlen=_KEPT_TASKS)
 
-    def run(self, task: Callable[[In], Out], items: Sequence[In]) -> list[Out | Failure]:
+    def run(self, task: bytes, items: Sequence[object]) -> list[Any]:
         """A task may be large and slow to set up, so the worker keeps the last few."""
         assert self.process.stdin and self.process.stdout
         kept = next((n for n, other in enumerate(self._tasks) if other is task), None)
@@ -78,7 +78,7 @@ class _Worker:
             self._tasks.append(task)
         pickle.dump((task if kept is None else kept, items), self.process.stdin, pickle.HIGHEST_PROTOCOL)
         self.process.stdin.flush()
-        results: list[Out | Failure] = pickle.load(self.process.stdout)
+        results: list[Any] = pickle.load(self.process.stdout)
         return results
 
     def stop(self) -> None:
@@ -104,6 +104,7 @@ class Workers:
         self._idle = deque(_Worker(modules) for _ in range(count))
         self._all = set(self._idle)
         self._threads = ThreadPoolExecutor(max(count, 1), thread_name_prefix="worker")
+        self._pickles: deque[tuple[object, bytes]] = deque(maxlen=_KEPT_TASKS)
         self.closed = False
 
     def __enter__(self) -> "Workers":
@@ -115,7 +116,14 @@ class Workers:
     def submit(self, task: Callable[[In], Out], items: Sequence[In]) -> Future[list[Out | Failure]]:
         if self.closed:
             raise InterruptedWorkError
-        return self._threads.submit(self._run, task, items)
+        return self._threads.submit(self._run, self._pickled(task), items)
+
+    def _pickled(self, task: object) -> bytes:
+        """In the caller's thread: it goes on using the task's patterns, whose cached properties change them."""
+        data = next((data for other, data in tuple(self._pickles) if other is task), None)
+        if data is None:
+            self._pickles.append((task, data := pickle.dumps(task, pickle.HIGHEST_PROTOCOL)))
+        return data
 
     def map(self, jobs: Iterable[tuple[Callable[[In], Out], Sequence[In]]]) -> Iterator[list[Out | Failure]]:
         """Each job's results, in order. Only a few jobs are taken ahead, so memory stays flat."""
@@ -130,7 +138,7 @@ class Workers:
         while waiting:
             yield waiting.popleft().result()
 
-    def _run(self, task: Callable[[In], Out], items: Sequence[In], tries: int = 3) -> list[Out | Failure]:
+    def _run(self, task: bytes, items: Sequence[object], tries: int = 3) -> list[Any]:
         if self.closed:
             raise InterruptedWorkError
         worker = self._idle.popleft()
@@ -177,7 +185,7 @@ def serve(parent: int) -> None:
         while True:
             task, items = pickle.load(requests)
             if not isinstance(task, int):
-                tasks.append(task)
+                tasks.append(task := pickle.loads(task))
             results = []
             for item in items:
                 alarm(DEADLINE)
