@@ -52,6 +52,10 @@ def attempt(task: Callable[[In], Out], item: In) -> Out | Failure:
         return Failure(str(error) if isinstance(error, ValueError) else f"{type(error).__name__}: {error}")
 
 
+def _dumps(value: object) -> bytes:
+    return pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
+
+
 class _Worker:
     def __init__(self, modules: Sequence[str] = ()) -> None:
         imports = ", ".join([__name__, *modules])
@@ -70,7 +74,7 @@ class _Worker:
             fcntl.fcntl(self.process.stdin or 0, fcntl.F_SETPIPE_SZ, 1 << 20)
         self._tasks: deque[bytes] = deque(maxlen=_KEPT_TASKS)
 
-    def run(self, task: bytes, items: Sequence[object]) -> list[Any]:
+    def run(self, task: bytes, items: bytes) -> list[Any]:
         """A task may be large and slow to set up, so the worker keeps the last few."""
         assert self.process.stdin and self.process.stdout
         kept = next((n for n, other in enumerate(self._tasks) if other is task), None)
@@ -116,13 +120,13 @@ class Workers:
     def submit(self, task: Callable[[In], Out], items: Sequence[In]) -> Future[list[Out | Failure]]:
         if self.closed:
             raise InterruptedWorkError
-        return self._threads.submit(self._run, self._pickled(task), items)
+        # Both are pickled now: the caller goes on using their patterns, whose cached properties change them.
+        return self._threads.submit(self._run, self._pickled(task), _dumps(items))
 
     def _pickled(self, task: object) -> bytes:
-        """In the caller's thread: it goes on using the task's patterns, whose cached properties change them."""
         data = next((data for other, data in tuple(self._pickles) if other is task), None)
         if data is None:
-            self._pickles.append((task, data := pickle.dumps(task, pickle.HIGHEST_PROTOCOL)))
+            self._pickles.append((task, data := _dumps(task)))
         return data
 
     def map(self, jobs: Iterable[tuple[Callable[[In], Out], Sequence[In]]]) -> Iterator[list[Out | Failure]]:
@@ -138,12 +142,12 @@ class Workers:
         while waiting:
             yield waiting.popleft().result()
 
-    def _run(self, task: bytes, items: Sequence[object], tries: int = 3) -> list[Any]:
+    def _run(self, task: bytes, batch: bytes, tries: int = 3) -> list[Any]:
         if self.closed:
             raise InterruptedWorkError
         worker = self._idle.popleft()
         try:
-            return worker.run(task, items)
+            return worker.run(task, batch)
         except (EOFError, OSError, pickle.UnpicklingError):
             worker.discard()
             overran = worker.process.returncode == -getattr(signal, "SIGALRM", 0)
@@ -154,9 +158,10 @@ class Workers:
         finally:
             self._idle.append(worker)
         # Either something killed the worker, or an input did. Alone, each input shows which.
+        items = pickle.loads(batch)
         if len(items) == 1 and (overran or tries == 1):
             return [Failure(f"took over {DEADLINE} s" if overran else "crashed the parser")]
-        return [result for item in items for result in self._run(task, [item], tries - (len(items) == 1))]
+        return [result for item in items for result in self._run(task, _dumps([item]), tries - (len(items) == 1))]
 
     def close(self) -> None:
         self.closed = True
@@ -187,11 +192,11 @@ def serve(parent: int) -> None:
             if not isinstance(task, int):
                 tasks.append(task := pickle.loads(task))
             results = []
-            for item in items:
+            for item in pickle.loads(items):
                 alarm(DEADLINE)
                 results.append(attempt(tasks[task] if isinstance(task, int) else task, item))
             alarm(0)
-            replies.write(pickle.dumps(results, pickle.HIGHEST_PROTOCOL))
+            replies.write(_dumps(results))
             replies.flush()
             if gc.get_count()[0] > 50_000:
                 gc.collect()
