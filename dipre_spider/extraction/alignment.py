@@ -9,7 +9,8 @@ from itertools import islice
 from math import log1p
 
 from dipre_spider.extraction.clues import NEAR, POSITION_KINDS, Clue, all_clues
-from dipre_spider.extraction.cuts import Cut, propose_cuts
+from dipre_spider.extraction.cuts import Cut
+from dipre_spider.extraction.cutting import propose_cuts
 from dipre_spider.extraction.folding import find_spans
 from dipre_spider.extraction.hits import Hit, overlaps
 from dipre_spider.extraction.labels import has_label_after, has_true_label, outermost, wording

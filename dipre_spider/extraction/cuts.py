@@ -1,29 +1,19 @@
 """Cuts: which part of a piece is the value. These are Brin's prefix and suffix, within one piece."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import islice, takewhile
+from itertools import islice
 
-from dipre_spider.extraction.dates import ANY_DATE
 from dipre_spider.extraction.folding import CJK, Span
 
 CLAUSE = "\x00"  # stands for any punctuation that ends a clause
 LIST_SEPARATOR = re.compile(r"\s*(?:(?<!\d)[,/]|[,/](?!\d)|[;&|、，；]|\band\b)(?:\s*and\b)?\s*")
 
-_NEARBY = 400  # characters
-_BRACKETS = ("()", "[]", "（）")
-_TOKEN = re.compile(rf"\d+|[^\W\d{CJK}]+(?:-\d\d?\b)?|.", re.S)
+TOKEN = re.compile(rf"\d+|[^\W\d{CJK}]+(?:-\d\d?\b)?|.", re.S)
 _CLAUSE = r"(?:(?<!\b[a-z])\.|[!?;:,])\s|[.!?]$|\s[<(\[]|[。！？；：，\n]"
-_FIRST_SENTENCE = r"(?s:^.*?(?:[。！？]|(?<!\b[a-z])[.!?](?!\S)|$))"
-_LABEL_NEXT = re.compile(r"[,;，；]\s*\w{1,12}[:：]")
-_MEASURE = re.compile(r"[\d.,]+ ?[^\W\d]+")
-_CODE = re.compile(r"(?=.*\d)\S{8,}")
-_WORD_NEXT = re.compile(r" [^\W\d]")
-_LEAD_IN_END = re.compile(r"(?<=[:：])|(?<=\bby )", re.I)
 _PARTED = re.compile(r"[\s©]*[,;|~·•]|\s+[-–—/]\s")
-_NUMBER = r"(?<![\d.,])(?:(?<![\w])-)?\d+(?:[.,]\d+)*"
 
 
 @dataclass(frozen=True)
@@ -117,7 +107,7 @@ def _literal(text: str) -> str:
         return r"(?<!\b[a-z])\.(?!\S)"
     if text == ",":
         return r"(?<!\d),|,(?!\d)"
-    body = "".join(r"\d+" if token.isdigit() else re.escape(token) for token in _TOKEN.findall(text))
+    body = "".join(r"\d+" if token.isdigit() else re.escape(token) for token in TOKEN.findall(text))
     body = re.sub(r"\\d\+(?:\\\.\\d\+)+", r"\\d+(?:\\.\\d+)*", body)  # 1.2 and 1.2.3 are both numbers
     body = re.sub(r"(?<=\\ )(?:\\-|[–—])+(?=\\ |$)|^(?:\\-|[–—])+(?=\\ )", "[-–—]+", body)  # dashes are all one
     body = re.sub(r"(?<=[a-z]{3})s?$", "s?", body, count=1)  # 1 store, 2 stores
@@ -142,184 +132,3 @@ def _items(text: str, span: Span) -> Iterator[Span]:
         yield start, separator.start()
         start = separator.end()
     yield start, end
-
-
-def shared_start(sequences: Sequence[Sequence[str]]) -> list[str]:
-    return [items[0] for items in takewhile(lambda items: len(set(items)) == 1, zip(*sequences, strict=False))]
-
-
-def _delimiters(contexts: Sequence[str], *, before: bool) -> list[str]:
-    """Shortest first: ever longer stretches of what the contexts share next to the value.
-
-    The shortest that works is the safest, as seeds share more than that by accident.
-    """
-    step = -1 if before else 1
-    tokens = [["0" if t.isdigit() else t for t in _TOKEN.findall(text)][::step] for text in contexts if text.strip()]
-    shared = shared_start(tokens)[:12]
-    if len(tokens) == 1:  # the words beside one example say nothing of the others
-        shared = list(takewhile(lambda token: not token[0].isalnum(), shared))
-    marks = [n for n, token in enumerate(shared) if token != " "]
-    words = [n for n in marks if shared[n][0].isalpha()]
-    ends = [n + 1 + (shared[n + 1 : n + 2] == [" "]) for n in [*marks[:1], *words[:1]]] + [n + 1 for n in words[1:2]]
-    if before and shared[:1] in ([":"], ["："]):  # a Chinese label is one word, whose last character others share
-        ends.insert(1, 1 + len(list(takewhile(re.compile(f"[{CJK}]").match, shared[1:]))))
-    found = ["".join(shared[:end][::step]) for end in dict.fromkeys([*ends, len(shared)]) if end]
-    if tokens and not marks:
-        found.append(CLAUSE)
-        # One odd example must not leave the others without a delimiter.
-        nearest = [_TOKEN.findall(text.strip())[-before:][:1] for text in contexts]
-        alike = [text for text, token in zip(contexts, nearest, strict=True) if token and nearest.count(token) > 2]
-        if 3 <= len(alike) == len(tokens) - 1:
-            found += _delimiters(alike, before=before)
-    return found
-
-
-def _form(values: Sequence[str]) -> str:
-    """A regex for values that hold numbers and are all built alike."""
-    if all(re.fullmatch(_NUMBER, value) for value in values):
-        widths = {len(value) if value.isdigit() else 0 for value in values}
-        if len(widths) > 1 or (width := widths.pop()) < 4:
-            return _NUMBER
-        last = r"[\dx]" if width > 7 else r"\d"  # a check digit may be an X
-        return rf"(?<![\d.,])\d{{{width - 1}}}{last}(?![.,]?\d)"
-    if all(re.fullmatch(ANY_DATE, value, re.I) for value in values):
-        return ANY_DATE
-    forms = {
-        "".join(
-            r"\d+(?:[.,]\d+)*" if token[0].isdigit() else r"[^\W\d]+" if token.isalpha() else re.escape(token)
-            for token in re.findall(r"\d+(?:[.,]\d+)*|[^\W\d_]+|.", value)
-        )
-        for value in values
-    }
-    return (
-        rf"(?<![^\W{CJK}]){forms.pop()}(?![a-z\d]|[-/][a-z\d])"
-        if len(forms) == 1 and re.search(r"\d", values[0])
-        else ""
-    )
-
-
-def propose_cuts(examples: Sequence[tuple[str, Span]], *, borrowed: bool) -> list[tuple[Cut, float]]:
-    """The cuts that give back the most examples, each with a doubt: the higher, the more contrived.
-
-    Examples `borrowed` from another site may lack a subtitle that this one shows. If some run to
-    their piece's end, the others teach nothing: cutting theirs off would cut all titles short.
-    """
-    to_the_end = [(text, span) for text, span in examples if not text[span[1] :].strip(" .")]
-    examples = to_the_end if borrowed and len(to_the_end) >= 2 else examples
-    if all(span == (0, len(text)) for text, span in examples):
-        return [(Cut(), 0.0)]
-    scored: dict[Cut, tuple[int, float]] = {}
-    excerpts, best, slack = [_excerpt(*example) for example in examples], 0, len(examples) // 6
-    for cut, doubt in _candidates(examples):
-        if cut not in scored:
-            right = _count_given(cut, excerpts, best - slack)
-            if right and excerpts != examples:
-                right = _count_given(cut, examples, best - slack)
-            scored[cut], best = (right, doubt), max(best, right)
-        if len(scored) == 1 and best == len(examples):  # only punctuation stands around the values
-            break
-    kept = [(cut, doubt) for cut, (right, doubt) in scored.items() if right >= max(1, best - slack)]
-    return sorted(kept, key=lambda item: item[1])
-
-
-def _excerpt(text: str, span: Span) -> tuple[str, Span]:
-    """A value with the text near it. Most cuts fail on that already, which spares a run over a long piece."""
-    start = max(span[0] - _NEARBY, 0)
-    return text[start : span[1] + _NEARBY], (span[0] - start, span[1] - start)
-
-
-def _count_given(cut: Cut, examples: Sequence[tuple[str, Span]], least: int) -> int:
-    """How many examples the cut gives back, or 0 once it cannot reach `least`."""
-    right = len(examples)
-    for text, span in examples:
-        right -= span not in cut.spans(text)
-        if right < max(least, min(2, len(examples))):
-            return 0
-    return right
-
-
-def _candidates(examples: Sequence[tuple[str, Span]]) -> Iterator[tuple[Cut, float]]:
-    lefts = [text[max(start - 80, 0) : start] for text, (start, _) in examples]
-    rights = [text[end : end + 80] for text, (_, end) in examples]
-    values = [text[start:end] for text, (start, end) in examples]
-    bare = [not any(map(str.isalnum, "".join(side))) for side in (lefts, rights)]
-    trim = "".join(sorted(set("".join(lefts) * bare[0] + "".join(rights) * bare[1]) - {" "}))
-    for pair in _BRACKETS if all(bare) else ():  # in other rows, more may stand beside the brackets
-        if all(left.strip()[-1:] + right.strip()[:1] == pair for left, right in zip(lefts, rights, strict=True)):
-            yield Cut(pair[0], pair[1], nth=0 if all(re.fullmatch(_NUMBER, value) for value in values) else -1), 0.002
-    yield Cut(trim=trim), 0.003
-    prefixes = [""] if bare[0] else []
-    prefixes += _delimiters(lefts, before=True)
-    suffixes = [""] if bare[1] else []
-    suffixes += _delimiters(rights, before=False)
-    if suffixes and _WORD_NEXT.match(suffixes[0]) and all(map(_CODE.fullmatch, values)):
-        for prefix in (prefix for prefix in prefixes[:2] if Cut(prefix).labelled):  # the next word is there by chance
-            yield Cut(prefix, " ", optional_suffix=True), 0.035
-    # A delimiter that stands twice is more likely part of the longer side.
-    size = sum(map(len, values))
-    from_end, greedy = sum(map(len, lefts)) > size, sum(map(len, rights)) < size
-    for p, prefix in enumerate(prefixes):
-        for s, suffix in enumerate(suffixes):
-            if CLAUSE in (prefix, suffix) and not any(map(str.isalpha, prefix + suffix)):
-                continue  # only a sentence has clauses
-            doubt = 0.05 - 0.02 * Cut(prefix).labelled + 0.004 * (p + s) + 0.01 * bool(prefix and suffix)
-            doubt += sum(0.02 for mark in (prefix, suffix) if mark in {" ", CLAUSE})
-            if Cut(prefix).labelled and any(map(str.isalpha, suffix)) and all(map(_LABEL_NEXT.match, rights)):
-                doubt -= 0.012  # in a run of labels and values, a comma may be part of a value
-            doubt += sum(0.04 for mark in (prefix, suffix) if mark.strip() == "0")
-            optional = bool(prefix) and (not all(map(str.strip, lefts)) or prefix == CLAUSE)
-            base = Cut(prefix, suffix, optional_prefix=optional, trim=trim if "" in (prefix, suffix) else "")
-            yield from _variants(base, doubt, from_end=from_end, greedy=greedy)
-    if not bare[1] and rights.count("") >= max(2, len(rights) - 1):  # one odd example must not leave all uncut
-        yield from ((Cut(prefix), 0.07) for prefix in prefixes[:2] if prefix.strip(" " + CLAUSE))
-    if suffixes in ([], [CLAUSE]):  # a stray comma may stand between the value and what always follows it
-        for suffix in _delimiters([right.lstrip(",.;: ") for right in rights], before=False)[:1]:
-            for prefix in prefixes if suffix != CLAUSE else ():
-                base = Cut(prefix, suffix.strip(), trim=",.;:")
-                yield from _variants(base, 0.065 - 0.002 * len(prefix.split()), from_end=from_end, greedy=greedy)
-    if not "".join(lefts).strip() and sum(value.endswith((".", "。")) for value in values) >= 2:
-        yield Cut(form=_FIRST_SENTENCE), 0.045
-    if form := _form(values):
-        if all(len(re.findall(form, text, re.I)) == 1 for text, _ in examples):  # a delimiter could only miss it
-            if all(map(_MEASURE.fullmatch, values)):
-                form = rf"{form}(?:\.? ?{form})*"  # "1 h 20 min" where the examples had "45 min"
-            yield Cut(form=form), 0.049 if not "".join(lefts).strip() else 0.052
-        yield from _by_form(form, prefixes, suffixes, [not "".join(side).strip() for side in (lefts, rights)])
-        if form != _NUMBER and all(map(str.isdigit, values)):  # they may be equally long by chance
-            told = (prefix for prefix in prefixes if prefix.rstrip().endswith((":", "：", "#")))
-            yield from ((Cut(prefix, form=r"\d+(?:[.,]\d+)*x?\b"), 0.056) for prefix in told)
-    for prefix in ["", *_delimiters([_LEAD_IN_END.split(t)[0] for t, _ in examples], before=True)]:
-        if prefix != CLAUSE and not any(LIST_SEPARATOR.search(value) or _is_sentence(value) for value in values):
-            yield Cut(prefix, split=True), 0.065
-
-
-def _is_sentence(value: str) -> bool:
-    """Too long for an item of a list. Its like have commas that part no values."""
-    return len(value.encode(errors="ignore")) > 60
-
-
-def _by_form(form: str, prefixes: list[str], suffixes: list[str], bare: list[bool]) -> Iterator[tuple[Cut, float]]:
-    for nth in [0] * bare[0] + [-1] * bare[1]:
-        yield Cut(nth=nth, form=form), 0.049
-    for prefix, suffix in [*((p, "") for p in prefixes), *(("", s) for s in suffixes), ("", "")]:
-        if CLAUSE not in (prefix, suffix):
-            delimited = bool((prefix + suffix).strip())
-            for nth_, extra in ((0, 0.0), (-1, 0.005), (1, 0.03), (2, 0.04), (None, 0.05))[: 4 + delimited]:
-                yield Cut(prefix, suffix, nth_, form=form), extra + (0.055 if delimited else 0.065)
-
-
-def _variants(base: Cut, doubt: float, *, from_end: bool, greedy: bool) -> Iterator[tuple[Cut, float]]:
-    counts: list[tuple[int | None, float]] = [(0, 0.002 * from_end)]
-    if base.prefix:
-        counts += [(-1, 0.002 * (not from_end)), (1, 0.02), (-2, 0.02), (2, 0.03), (-3, 0.03), (3, 0.04)]
-        counts += [(None, 0.003)] if base.prefix.strip() and base.suffix.strip() else []
-    worded = any(map(str.isalpha, base.suffix))
-    for nth, extra in counts:
-        cut = replace(base, nth=nth)
-        if not base.suffix:
-            yield cut, doubt + extra
-            continue
-        for last in (False, True):
-            for optional in (False, True)[: 1 + (base.suffix != CLAUSE)]:
-                odd = 0.002 * (last != greedy) + 0.001 * (optional == worded)
-                yield replace(cut, greedy=last, optional_suffix=optional), doubt + extra + odd

@@ -8,7 +8,8 @@ from typing import Any
 from dipre_spider.errors import DipreError
 from dipre_spider.extraction.clues import NEAR, Clue
 from dipre_spider.extraction.confidence import THRESHOLD
-from dipre_spider.extraction.cuts import CLAUSE, shared_start
+from dipre_spider.extraction.cuts import CLAUSE
+from dipre_spider.extraction.cutting import shared_start
 from dipre_spider.extraction.patterns import Pattern, Reader
 from dipre_spider.store import patterns
 from dipre_spider.store.database import AnyRow, Connection
