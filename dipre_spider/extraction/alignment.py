@@ -8,13 +8,14 @@ from functools import cached_property
 from itertools import islice
 from math import log1p
 
-from dipre_spider.extraction.clues import NEAR, POSITION_KINDS, Clue, all_clues
+from dipre_spider.extraction.clues import NEAR, POSITION_KINDS, Clue, all_clues, best_names
 from dipre_spider.extraction.cuts import Cut
 from dipre_spider.extraction.cutting import propose_cuts
 from dipre_spider.extraction.folding import find_spans
 from dipre_spider.extraction.hits import Hit, overlaps
 from dipre_spider.extraction.labels import has_label_after, has_true_label, outermost, wording
 from dipre_spider.extraction.page import WHOLE, Unit, ancestors
+from dipre_spider.extraction.shapes import Shape
 from dipre_spider.extraction.visible import JSON_TAG
 
 _SIMILAR = 0.4
@@ -46,7 +47,11 @@ class Alignment:
     def names(self) -> frozenset[Clue]:
         """The classes and ids that all the elements, or else all their parents, carry."""
         own, parents = (frozenset(c for c in self.shared if c[::2] == ("name", level)) for level in (0, 1))
-        return frozenset(c for c in own if not c.is_part_of_id) or own or parents
+        return best_names(own) or parents
+
+    @cached_property
+    def shape(self) -> Shape:
+        return Shape.of(hit.value for hit in self.hits.values())
 
     @cached_property
     def depth(self) -> int:

@@ -67,6 +67,11 @@ class Clue(NamedTuple):
         return f":is({self.value}{' > *' * self.level})"
 
 
+def best_names(names: frozenset[Clue]) -> frozenset[Clue]:
+    """Without the parts of ids, unless those are all there is."""
+    return frozenset(clue for clue in names if not clue.is_part_of_id) or names
+
+
 @lru_cache(maxsize=1024)
 def escape_name(name: str) -> str:
     return re.sub(r"[^\w-]", lambda found: f"\\{ord(found[0]):x} ", name)

@@ -190,9 +190,9 @@ class Workbench:
         else:
             near, far = self._records[key] = [], []
             paths = {path_of(hit.piece) for hit in alignment.hits.values()}
-            named = Reader(alignment.first.piece.element.tag or "", WHOLE, tuple(sorted(alignment.names)), Cut())
+            named = _selector_of(alignment)
             for page in self.list_pages:
-                lists = {_list_of(element, alignment) for element in page.select(named.selector) if alignment.names}
+                lists = {_list_of(element, alignment) for element in page.select(named) if alignment.names}
                 for slot in page_slots(page, reader):
                     assert slot.anchor is not None
                     if not alignment.names or _list_of(slot.anchor.piece.element, alignment) in lists:
@@ -319,6 +319,11 @@ def _anchor_reader(layout: Layout) -> Reader | None:
     return None if layout.anchor is None else layout.choices[layout.anchor].column.readers[0]
 
 
+def _selector_of(alignment: Alignment) -> str:
+    """Selects the elements that have the examples' tag and names."""
+    return Reader(alignment.first.piece.element.tag or "", WHOLE, tuple(sorted(alignment.names)), Cut()).selector
+
+
 def _list_of(element: LexborNode, alignment: Alignment) -> int:
     return list(islice(ancestors(element), alignment.depth + 2))[-1].mem_id
 
@@ -327,5 +332,4 @@ def _pages_like(alignment: Alignment, pages: Sequence[Page]) -> list[Page]:
     """The pages built like the examples'. What a reader finds on others is nothing to its credit."""
     homes = {hit.piece.page for hit in alignment.hits.values()}
     template = template_of(homes)
-    own = Reader(alignment.first.piece.element.tag or "", WHOLE, tuple(sorted(alignment.names)), Cut())
-    return most_alike(homes, [page for page in pages if is_built_on(page, template)], own.selector)
+    return most_alike(homes, [page for page in pages if is_built_on(page, template)], _selector_of(alignment))

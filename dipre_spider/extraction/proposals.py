@@ -7,14 +7,13 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from dipre_spider.extraction.alignment import Alignment, reach
-from dipre_spider.extraction.clues import HEADINGS, NEAR, Clue, attribute_test, escape_name, path_of
+from dipre_spider.extraction.clues import HEADINGS, NEAR, Clue, attribute_test, best_names, escape_name, path_of
 from dipre_spider.extraction.cuts import Cut
 from dipre_spider.extraction.grids import cell_below
 from dipre_spider.extraction.hits import Hit, find_pieces, overlaps
 from dipre_spider.extraction.labels import as_label, has_true_label
 from dipre_spider.extraction.page import COMPLETED, LINE, WHOLE, Page, Piece, Unit, ancestors, cell_around, tooltip
 from dipre_spider.extraction.patterns import Reader, Side
-from dipre_spider.extraction.shapes import Shape
 from dipre_spider.extraction.trimming import cleaned
 from dipre_spider.extraction.visible import BLOCKS
 
@@ -47,7 +46,7 @@ def _frames(shared: Clues, *, whole_page: bool) -> Iterator[tuple[Clues, float]]
     """Sets of tags and attributes, the most natural first."""
     parent, own = _only(shared, "tag", below=2), _only(shared, "name", below=1)
     styled = _only(shared, "name", "style", below=1)
-    yield parent | (frozenset(clue for clue in own if not clue.is_part_of_id) or own), 0.001 * (not own)
+    yield parent | best_names(own), 0.001 * (not own)
     yield parent | own, 0.001
     yield parent | _only(shared, "name", below=2), 0.002 * bool(own)
     if own:
@@ -178,7 +177,7 @@ def _places(
     said |= _only(shared, "width") if _only(said, "column") else frozenset()
     unless = frozenset(Clue(f"{clue.kind}_if_any", clue.value) for clue in said)
     # And a figure that is struck out is not the one that holds.
-    valid = _only(shared, "valid") if Shape.of(hit.value for hit in alignment.hits.values()).numeric else frozenset()
+    valid = _only(shared, "valid") if alignment.shape.numeric else frozenset()
     refinements: dict[Clues, float] = {}
     for refinement, doubt in _refinements(alignment, base.tag, depth, is_anchor=is_anchor):
         refinements.setdefault(valid | (refinement if _only(refinement, "column") else refinement | unless), doubt)
@@ -231,8 +230,9 @@ def propose(
         base = replace(base, unit=Unit("core", tuple(cores)))
     if piece.unit.kind == "run" and all(_splits_only_at_edges(hit.piece) for hit in alignment.hits.values()):
         base = replace(base, unit=piece.unit._replace(edges=True))
-    shape = Shape.of(hit.value for hit in alignment.hits.values())
-    base = replace(base, verbatim=any(cleaned([hit], base, shape) != [hit] for hit in alignment.hits.values()))
+    base = replace(
+        base, verbatim=any(cleaned([hit], base, alignment.shape) != [hit] for hit in alignment.hits.values())
+    )
     cuts = _cuts(alignment, pages, base)
     if not cuts:
         return []
