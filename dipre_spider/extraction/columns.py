@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 from dipre_spider.extraction.clues import all_clues
 from dipre_spider.extraction.hits import Slot
-from dipre_spider.extraction.labels import as_label
 from dipre_spider.extraction.patterns import Column, Reader
 from dipre_spider.extraction.proposals import Proposal
 from dipre_spider.extraction.shapes import Shape
@@ -138,22 +137,6 @@ def _by_label_or_class(first: Trial, slots: Sequence[Slot]) -> list[Reader]:
         dropped.append({"label", "label_depth", "vacancy"})
     looser = (replace(reader, clues=tuple(c for c in reader.clues if c.kind not in each)) for each in dropped)
     return [other for other in looser if all(slot.candidates(other) == slot.candidates(reader) for slot in slots)]
-
-
-def also_by_name(column: Column, field: str) -> Column:
-    """Some pages may label the value otherwise than the examples' did: as the user has named the field."""
-    labels = {clue.value for reader in column.readers[:1] for clue in reader.clues if clue.kind == "label"}
-    if (
-        not labels
-        or not (name := as_label(field))
-        or name in labels
-        or "0" in name
-        or column.readers[0].side == "above"
-    ):
-        return column
-    first = column.readers[0]
-    clues = tuple(clue._replace(value=name) if clue.kind in {"label", "label_if_any"} else clue for clue in first.clues)
-    return replace(column, readers=(*column.readers, replace(first, clues=clues)))
 
 
 def _witnesses(first: Trial, others: Sequence[Trial]) -> tuple[Reader, ...]:

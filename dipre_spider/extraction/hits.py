@@ -8,6 +8,7 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from dipre_spider.extraction.clues import HEADINGS
+from dipre_spider.extraction.entries import entries
 from dipre_spider.extraction.grids import cell_below
 from dipre_spider.extraction.labels import wording
 from dipre_spider.extraction.page import Page, Piece, Unit, ancestors, cell_around, is_old_figure
@@ -40,6 +41,8 @@ class Hit(NamedTuple):
 
 def find_pieces(page: Page, reader: Reader) -> list[Piece]:
     key = reader.selector, reader.unit, reader.tests
+    if key not in page.matched and reader.unit.kind == "entry":
+        page.matched[key] = entries(page, reader.unit.names)
     if key not in page.matched:
         if key[:2] not in page.matched:
             elements = page.select(reader.selector)

@@ -38,7 +38,8 @@ def label_before(piece: Piece, _: int) -> str:
 
 @lru_cache(maxsize=8192)
 def as_label(text: str) -> str:
-    return re.sub(r"(?<=[a-z]{3}[^s])s$", "", wording(text))  # Authors are an Author
+    """Authors are an Author, and Categories a Category."""
+    return re.sub(r"(?<=[a-z]{3}[^s])s$", "", re.sub(r"(?<=[a-z]{2}[lnrt])ies$", "y", wording(text)))
 
 
 def vacancy(piece: Piece, _: int) -> str:

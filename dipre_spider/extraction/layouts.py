@@ -10,8 +10,9 @@ from selectolax.lexbor import LexborNode
 
 from dipre_spider.extraction.alignment import Alignment
 from dipre_spider.extraction.clues import path_of
-from dipre_spider.extraction.columns import Choice, also_by_name, choose_column
+from dipre_spider.extraction.columns import Choice, choose_column
 from dipre_spider.extraction.cuts import Cut
+from dipre_spider.extraction.finishing import finished
 from dipre_spider.extraction.hits import Slot, matches, overlaps, slots
 from dipre_spider.extraction.numerals import mark_of_language
 from dipre_spider.extraction.page import WHOLE, Page, ancestors
@@ -280,7 +281,9 @@ class Workbench:
             if (kind := self.lesson.schema.type_of(f)).has_decimals:
                 unit = heading_unit(hit.piece) if kind.kind == "quantity" else ""
                 columns[f] = replace(columns[f], unit=unit, decimal_mark=mark_of_language(hit.piece.page.language))
-        columns = [also_by_name(column, name) for column, name in zip(columns, self.lesson.schema.fields, strict=True)]
+        for f, name in enumerate(self.lesson.schema.fields):
+            examples = [record[f][0] for record in records if record[f]]
+            columns[f] = finished(columns[f], name, examples, self.sample(layout), is_anchor=f == layout.anchor)
         choices = layout.choices.values()
         return Pattern(
             site=self.lesson.site,

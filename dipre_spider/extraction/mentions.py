@@ -17,7 +17,7 @@ from dipre_spider.extraction.clues import HEADINGS
 from dipre_spider.extraction.folding import find_spans, fold, fold_value
 from dipre_spider.extraction.grids import element_beside
 from dipre_spider.extraction.hits import Hit, Slot, overlaps
-from dipre_spider.extraction.page import LINE, WHOLE, Page, Piece, Unit, ancestors
+from dipre_spider.extraction.page import LINE, WHOLE, Page, Piece, Unit, ancestors, piece_at
 from dipre_spider.extraction.visible import BLOCKS
 
 MAX_PLACES = 10  # a value may stand a thousand times on a page; only the likeliest are weighed
@@ -176,7 +176,11 @@ def _pieces_around(page: Page, place: _Place, length: int) -> Iterator[Piece]:
         if len(page.extent(element)) < 40 + length and element.tag not in {"head", "html"}:
             found += page.pieces(element, WHOLE)
         if first.tag not in BLOCKS:
-            stops = {node.tag or "" for node in (first.prev, last.next) if node is not None and node.is_element_node}
+            stops = {
+                node.tag or ""
+                for node in (_element_next(first, forward=False), _element_next(last, forward=True))
+                if node
+            }
             units = [LINE, Unit("run", tuple(sorted(stops - BLOCKS)))]
             found += filter(None, (piece_at(page, element, unit, first) for unit in units))
         slack = 100 if first.tag not in BLOCKS else 20 * _is_under_heading(first)
@@ -184,14 +188,14 @@ def _pieces_around(page: Page, place: _Place, length: int) -> Iterator[Piece]:
         first = last = element
 
 
+def _element_next(node: LexborNode, *, forward: bool) -> LexborNode | None:
+    """The element beside a node, if only blanks lie between."""
+    other = node.next if forward else node.prev
+    has_words = other is not None and other.is_text_node and other.text().strip()
+    return None if has_words else element_beside(node, forward=forward)
+
+
 def _is_under_heading(block: LexborNode) -> bool:
     """Then the value may be the whole section but for that heading, as other records have more paragraphs."""
     before = element_beside(block, forward=False) if block.tag == "p" else None
     return before is not None and before.tag in HEADINGS
-
-
-def piece_at(page: Page, element: LexborNode, unit: Unit, child: LexborNode) -> Piece | None:
-    """The line or run of `element` that `child` belongs to."""
-    pieces, position = page.pieces(element, unit), page.positions[child.mem_id]
-    at = bisect_right(pieces, position, key=lambda piece: piece.position) - 1
-    return pieces[at] if at >= 0 and position <= page.positions[pieces[at].nodes[-1].mem_id] else None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Container, Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -27,9 +28,10 @@ class Unit(NamedTuple):
     at the inline tags in `names`. attribute: that attribute's value. link: the same, as an absolute URL.
     With `edges`, a tag amid a line's words is part of them, and does not split.
     core: each inner element that the selector in `names` matches, or the whole if it has words of its own.
+    entry: not of an element, but the page's value under one of the labels in `names`.
     """
 
-    kind: Literal["whole", "core", "line", "run", "attribute", "link"]
+    kind: Literal["whole", "core", "line", "run", "attribute", "link", "entry"]
     names: tuple[str, ...] = ()
     edges: bool = False
 
@@ -46,11 +48,13 @@ LINE = Unit("line")
 class Piece:
     """One stretch of text. `nodes` hold it, and `index` of `count` places it within `element`."""
 
-    def __init__(self, page: Page, element: LexborNode, unit: Unit, nodes: list[LexborNode]) -> None:
+    def __init__(
+        self, page: Page, element: LexborNode, unit: Unit, nodes: list[LexborNode], text: str | None = None
+    ) -> None:
         self.page, self.element, self.unit, self.nodes = page, element, unit, nodes
         self.index, self.count = 0, 1
         self.memo: dict[object, Any] = {}
-        self._text: str | None = None
+        self._text = text
 
     @property
     def text(self) -> str:
@@ -178,6 +182,13 @@ class Page:
         self._pieces.clear()
         self.memo.clear()
         self.matched.clear()
+
+
+def piece_at(page: Page, element: LexborNode, unit: Unit, child: LexborNode) -> Piece | None:
+    """The line or run of `element` that `child` belongs to."""
+    pieces, position = page.pieces(element, unit), page.positions[child.mem_id]
+    at = bisect_right(pieces, position, key=lambda piece: piece.position) - 1
+    return pieces[at] if at >= 0 and position <= page.positions[pieces[at].nodes[-1].mem_id] else None
 
 
 def base_url(url: str, tree: LexborHTMLParser) -> str:

@@ -60,6 +60,10 @@ class Reader:
         return any(clue.kind == "column" for clue in self.clues)
 
     @property
+    def by_label(self) -> bool:
+        return self.unit.kind == "entry" or any(clue.kind == "label" for clue in self.clues)
+
+    @property
     def is_within(self) -> bool:
         """Whether the value lies in the stretch of the page that is its record's alone."""
         return self.side not in {"above", "column"}
@@ -81,6 +85,8 @@ class Column:
     unit: str = ""  # of values that name none: it stands in their heading
     decimal_mark: Mark = "."  # matters only to a typed field
     witnesses: tuple[Reader, ...] = ()
+    parts: tuple[str, ...] | None = None  # the kinds of inner elements that belong to a value, once that is known
+    strangers: tuple[str, ...] = ()  # the wording of values that are the next field's
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from itertools import islice
 from dipre_spider.extraction.folding import fold_value
 from dipre_spider.extraction.grids import CELLS
 from dipre_spider.extraction.hits import Hit, Slot, overlaps, with_further
+from dipre_spider.extraction.labels import wording
 from dipre_spider.extraction.page import ancestors
 from dipre_spider.extraction.patterns import Column, Reader
 from dipre_spider.extraction.shapes import ALIKE, is_cut_short
@@ -35,9 +36,11 @@ def _first_reading(slot: Slot, column: Column) -> tuple[list[Hit], Reader | None
         hits = slot.read(reader, column.shape)
         if not hits:
             continue
-        hits = cleaned(hits, reader, column.shape)
+        hits = cleaned(hits, reader, column.shape, column.parts)
         value = hits[0].value
-        least = 0.8 if rank and column.shape.numeric else ALIKE
+        if column.strangers and not reader.by_label and wording(value) in column.strangers:
+            continue
+        least = 0.8 if rank and column.shape.numeric and not reader.by_label else ALIKE
         if column.shape.likeness(value) >= least and not is_cut_short(value):
             return hits, reader
         if not doubtful[0] and (is_cut_short(value) or (rank == 0 and _trusted(reader, hits[0], column))):
@@ -46,13 +49,16 @@ def _first_reading(slot: Slot, column: Column) -> tuple[list[Hit], Reader | None
 
 
 def _trusted(reader: Reader, hit: Hit, column: Column) -> bool:
+    if reader.cut.optional_suffix and hit.end == len(hit.piece.text) and not (reader.by_label or reader.cut.labelled):
+        if column.shape.numeric and not any(map(str.isdigit, hit.value)):  # neither the figure nor its unit is there
+            return False
     in_cell = any(node.tag in CELLS for node in islice(ancestors(hit.piece.element), 2))
     return not reader.positional or (in_cell and hit.piece.count == 1) or column.shape.likeness(hit.value) > 0.3
 
 
 def read_record(slot: Slot, columns: Sequence[Column], anchor: int | None) -> Record:
     readings = [
-        (cleaned(with_further(slot.anchor), column.readers[0], column.shape), None)
+        (cleaned(with_further(slot.anchor), column.readers[0], column.shape, column.parts), None)
         if field == anchor and slot.anchor
         else read_field(slot, column)
         for field, column in enumerate(columns)

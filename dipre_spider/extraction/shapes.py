@@ -107,7 +107,8 @@ class Shape:
         else:
             score = max(_KINSHIP.get(frozenset({kind, known}), 0.2) for known in self.kinds)
         if form not in self.forms:
-            score *= 0.95 - (0.4 if self.numeric else 0.2) * self.regularity
+            halved = self.numeric and len(form) > 1 and any(known.startswith(f"{form} ") for known in self.forms)
+            score *= 0.9 if halved else 0.95 - (0.4 if self.numeric else 0.2) * self.regularity  # "2h" for "1h 56m"
         length = _size(value)
         excess = max(length / (self.longest + 2), self.shortest / (length + 2), 1.0)
         return score * (1 - 0.01 * (excess - 1) if excess <= 3 else 2.94 / excess)

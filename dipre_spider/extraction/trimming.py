@@ -1,7 +1,11 @@
 """Take off a value what only some records have beside it: a remark, a label or a tag."""
 
 import re
+from collections.abc import Collection, Iterator
 from itertools import chain, islice
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode
 
 from dipre_spider.extraction.folding import SUPERSCRIPTS
 from dipre_spider.extraction.hits import Hit
@@ -11,22 +15,24 @@ from dipre_spider.extraction.shapes import LABEL_FIRST, Shape, traits
 
 _NEXT_LABEL = re.compile(r"(?<=\d)[\s,;|，；]+[^\W\d][^\d:：]{0,15}[:：]")
 _TWO_UNITS = re.compile(r"(?:\d+ ?[^\W\d]{1,7}\.? ?){2,3}")  # 1 hr 40 mins
+_PART_TAGS = frozenset({"span", "em", "i", "small", "a", "label", "div", "font"})
 _TAG_CLASS = re.compile(r"\b(?:label|tag|flag|status|ribbon)\b")
 
 
-def cleaned(hits: list[Hit], reader: Reader, shape: Shape) -> list[Hit]:
+def cleaned(hits: list[Hit], reader: Reader, shape: Shape, parts: Collection[str] | None = None) -> list[Hit]:
     """The hits, less what only this record has beside its value."""
     if reader.verbatim:
         return hits
     first, *more = hits
+    if not reader.cut.form and not (shape.numeric and traits(first.value)[1] in shape.forms):
+        first = _without_extras(first, parts)
     if reader.cut.whole:
-        first = _without_remarks(first, reader, shape) if shape.numeric else _without_next_field(_without_tag(first))
-        return [_without_label(first), *more]
+        return [_without_remarks(first, reader, shape) if shape.numeric else _without_next_field(first), *more]
     if reader.cut.labelled and shape.numeric and (following := _NEXT_LABEL.search(first.value)):
         ends = [at for at in range(following.start(), following.end()) if first.value[at] == " "]  # it may have a unit
         end = next((at for at in ends if traits(first.value[:at])[1] in shape.forms), following.start())
         return [first._replace(end=first.start + end)]
-    return hits
+    return [first, *more]
 
 
 def _without_remarks(hit: Hit, reader: Reader, shape: Shape) -> Hit:
@@ -47,20 +53,6 @@ def _without_remarks(hit: Hit, reader: Reader, shape: Shape) -> Hit:
     return hit
 
 
-def _without_label(hit: Hit) -> Hit:
-    """Some rows may put a label or a tag, in an element of its own, before the value that the examples had alone."""
-    piece = hit.piece
-    first = piece.element.first_child if piece.unit.kind == "whole" and not hit.start else None
-    if first is None or first.tag not in {"label", "span", "em"}:
-        return hit
-    words, classes = first.text().strip(), first.attrs.get("class") or ""
-    labels = (classes or first.tag == "label") and re.fullmatch(r"[^\W\d]{2,12}[:：]", words)
-    rest = piece.text.removeprefix(words).lstrip()
-    if rest and (labels or (len(words) <= 12 and _TAG_CLASS.search(classes))):
-        return hit._replace(start=len(piece.text) - len(rest))
-    return hit
-
-
 def _without_next_field(hit: Hit) -> Hit:
     """Some rows have a further line with a label of its own: "Country: Japan"."""
     piece = hit.piece
@@ -72,17 +64,46 @@ def _without_next_field(hit: Hit) -> Hit:
     return hit
 
 
-def _without_tag(hit: Hit) -> Hit:
-    """Some rows may end in a tag of their own: "Sold out", or a version's name."""
+class Part(NamedTuple):
+    """A short element within a value, with a class or in brackets. `kind` is its tag and first class."""
+
+    node: LexborNode
+    kind: str
+    text: str
+    start: int
+    at_edge: bool
+
+
+def marked_parts(hit: Hit) -> Iterator[Part]:
     piece = hit.piece
-    last = piece.element.last_child if piece.unit.kind == "whole" else None
-    if last is not None and last.is_text_node and not last.text().strip():
-        last = last.prev
-    if last is None or last.tag not in {"span", "em", "small"} or "class" not in last.attrs:
-        return hit
-    classes = " ".join(node.attrs.get("class") or "" for node in last.css("[class]")[:3])
-    words = " ".join(last.text().split())
-    rest = piece.text.removesuffix(words).rstrip()
-    if len(rest) > max(hit.start, len(words)) and len(words) <= 30 and _TAG_CLASS.search(classes):
-        return hit._replace(end=min(hit.end, len(rest)))
+    nodes = piece.nodes if piece.unit.visible else []
+    while len(nodes := [node for node in nodes if not _is_blank(node)]) == 1:
+        nodes = list(islice(nodes[0].iter(include_text=True), 30)) if nodes[0].is_element_node else []
+    for n, node in enumerate(nodes):
+        if node.tag in _PART_TAGS and len(text := " ".join(node.text().split())) <= 30:
+            find = piece.text.rfind if 2 * n >= len(nodes) else piece.text.find
+            classes = (node.attrs.get("class") or "").split()
+            if (at := find(text, hit.start, hit.end)) >= 0 and text != hit.value:
+                if classes or node.tag == "label" or (node.tag == "a" and text[0] in "(["):
+                    at_edge = at == hit.start or at + len(text) == hit.end
+                    yield Part(node, ".".join([node.tag or "", *classes[:1]]), text, at, at_edge)
+
+
+def _is_blank(node: LexborNode) -> bool:
+    return not node.text().strip()
+
+
+def _without_extras(hit: Hit, parts: Collection[str] | None) -> Hit:
+    """Some rows put an element of its own at one end of the value: a label, "Sold out", a link to a map."""
+    for part in [part for part in marked_parts(hit) if part.at_edge]:
+        classes = " ".join(node.attrs.get("class") or "" for node in part.node.css("[class]")[:3])
+        leads, is_tag = part.start == hit.start, _TAG_CLASS.search(classes)
+        is_new = parts is not None and part.kind not in parts and any(map(str.isalpha, part.text))
+        if is_tag or is_new or (leads and LABEL_FIRST.fullmatch(part.text.replace(":", ": "))):
+            text = hit.piece.text
+            start, end = (part.start + len(part.text), hit.end) if leads else (hit.start, part.start)
+            rest = text[start:end].strip(" -–|,·")
+            if any(map(str.isalnum, rest)):
+                start = text.index(rest, start)
+                hit = hit._replace(start=start, end=start + len(rest))
     return hit

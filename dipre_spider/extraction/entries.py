@@ -1,0 +1,72 @@
+"""Look a value up by its label alone, in whatever markup: "Publisher: Ace", or two cells side by side."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import islice
+
+from selectolax.lexbor import LexborNode
+
+from dipre_spider.extraction.folding import fold_ascii
+from dipre_spider.extraction.grids import element_beside
+from dipre_spider.extraction.labels import as_label, outermost
+from dipre_spider.extraction.page import LINE, WHOLE, Page, Piece, ancestors, piece_at
+from dipre_spider.extraction.visible import BLOCKS
+
+_ENTRY = re.compile(r"([^:：]{1,40})(?:([:：])[\s\u200e\u200f]*(.*))?", re.S)
+_CONTROLS = "input, select, textarea"
+
+
+def entries(page: Page, labels: Sequence[str]) -> list[Piece]:
+    """The value that the page gives under the first of the labels that it has. Several values belong to a list."""
+    for label in labels:
+        nodes = _labels(page).get(label, []) if _may_have(page, label) else []
+        found = {piece.text: piece for node in nodes[:10] if (piece := _value_after(page, node, label))}
+        if found:
+            return list(found.values()) if len(found) == 1 else []
+    return []
+
+
+@lru_cache(maxsize=256)
+def _ending(label: str) -> re.Pattern[bytes]:
+    """A Chinese label may be spaced out, so only its last character is sure."""
+    tail = label.removesuffix("y")[-5:] if label.isascii() else label[-1]
+    return re.compile(f"{re.escape(tail)}(?:y|ies|s)?(?:[:<&]|：|\u200f)".encode())
+
+
+def _may_have(page: Page, label: str) -> bool:
+    """Spares most pages of other kinds the walk through their text."""
+    if "squeezed" not in page.memo:
+        page.memo["squeezed"] = fold_ascii(page.source)
+    return _ending(label).search(page.memo["squeezed"]) is not None
+
+
+def _labels(page: Page) -> dict[str, list[LexborNode]]:
+    if "labels" not in page.memo:
+        page.memo["labels"] = defaultdict(list)
+        for node in page.nodes:
+            if node.is_text_node and (entry := _ENTRY.fullmatch(" ".join((node.text_content or "")[:200].split()))):
+                page.memo["labels"][as_label(entry[1])].append(node)
+    labels: dict[str, list[LexborNode]] = page.memo["labels"]
+    return labels
+
+
+def _value_after(page: Page, node: LexborNode, label: str) -> Piece | None:
+    around = [node, *islice(ancestors(node.parent or node), 5)]
+    depth = next((n for n, element in enumerate(around) if element.tag in BLOCKS), 0)
+    line = piece_at(page, around[depth], LINE, around[depth - 1]) if depth else None
+    entry = _ENTRY.fullmatch(line.text) if line else None
+    if line is None or entry is None or as_label(entry[1]) != label:
+        return None
+    if entry[3]:
+        value = Piece(page, line.element, LINE, line.nodes, entry[3])
+    elif line.count == 1 and (line.element.tag in {"th", "td", "dt"} or (entry[2] and depth == 1)):
+        other = element_beside(outermost(line.element), forward=True)
+        if other is None or other.tag in {"th", "dt", "tr"}:
+            return None
+        value = page.pieces(other, WHOLE)[0]
+    else:
+        return None
+    in_form = any(part.is_element_node and part.css_first(_CONTROLS) for part in value.nodes)
+    return value if value.text and not in_form else None

@@ -1,0 +1,106 @@
+"""Prepare a chosen column for records unlike the examples, by what the sample's other records show."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from dipre_spider.extraction.clues import measure
+from dipre_spider.extraction.cuts import LIST_SEPARATOR, Cut
+from dipre_spider.extraction.hits import Hit, Slot
+from dipre_spider.extraction.labels import as_label, wording
+from dipre_spider.extraction.page import Unit
+from dipre_spider.extraction.patterns import Column, Reader
+from dipre_spider.extraction.trials import identity
+from dipre_spider.extraction.trimming import marked_parts
+
+
+def finished(column: Column, name: str, examples: Sequence[Hit], slots: Sequence[Slot], *, is_anchor: bool) -> Column:
+    if not column.readers:
+        return column
+    first = column.readers[0]
+    if is_anchor:
+        return replace(column, parts=_parts(examples, [slot.anchor for slot in slots if slot.anchor]))
+    readings = [[slot.read(reader, column.shape)[:1] for slot in slots] for reader in column.readers]
+    firsts = [hit for hits in readings[0] for hit in hits]
+    more = [*_by_name(first, name), *_without_suffix(first, examples)]
+    if first.side == "page":
+        lookups = _lookup(first, name, examples)
+        more += [reader for reader in lookups if _agrees(reader, column, slots, readings[0])]
+    return replace(
+        column,
+        readers=(*column.readers, *more),
+        parts=_parts(examples, [hit for reading in readings for hits in reading for hit in hits]),
+        strangers=_strangers(examples, firsts) if _counts(first) else (),
+    )
+
+
+def _by_name(first: Reader, field: str) -> list[Reader]:
+    """Some pages may label the value otherwise than the examples' did: as the user has named the field."""
+    labels, name = {clue.value for clue in first.clues if clue.kind == "label"}, as_label(field)
+    if not labels or not name or name in labels or "0" in name or first.side == "above":
+        return []
+    clues = tuple(clue._replace(value=name) if clue.kind in {"label", "label_if_any"} else clue for clue in first.clues)
+    return [replace(first, clues=clues)]
+
+
+def _without_suffix(first: Reader, examples: Sequence[Hit]) -> list[Reader]:
+    """A word that others introduce ends by itself, without the examples' suffix: "Rated G." has no "for"."""
+    cut = first.cut
+    if not Cut(cut.prefix).worded or cut.optional_prefix or not cut.suffix or cut.optional_suffix or cut.form:
+        return []
+    word = replace(cut, suffix=" ", optional_suffix=True, greedy=False, trim=cut.trim + ".,;")
+    return [replace(first, cut=word)] if all(hit.value.isascii() and " " not in hit.value for hit in examples) else []
+
+
+def _lookup(first: Reader, field: str, examples: Sequence[Hit]) -> list[Reader]:
+    """Pages in another template may keep the examples' label, or have the field's name as one."""
+    if Cut(first.cut.prefix).labelled:
+        own = {as_label(hit.piece.text[: hit.start]) for hit in examples}
+        cut = replace(first.cut, prefix="", nth=0, optional_suffix=True)
+    else:
+        own = {clue.value for clue in first.clues if clue.kind == "label_if_any" or (clue[::2] == ("label", 0))}
+        cut = first.cut if own else Cut()
+    names = tuple(filter(None, dict.fromkeys([*(own if len(own) == 1 else ()), as_label(field)])))
+    return [Reader("", Unit("entry", names), (), cut)] if names else []
+
+
+def _agrees(reader: Reader, column: Column, slots: Sequence[Slot], usual: Sequence[list[Hit]]) -> bool:
+    """Where both find a value, it is the same one, or one among several."""
+    pairs = [
+        (hits[0], found[0])
+        for slot, hits in zip(slots, usual, strict=True)
+        if hits
+        for found in [slot.read(reader, column.shape)]
+        if found
+    ]
+    return sum(not identity(other.value).startswith(identity(own.value)) for own, other in pairs) <= len(pairs) // 10
+
+
+def _parts(examples: Sequence[Hit], hits: Sequence[Hit]) -> tuple[str, ...]:
+    """The kinds of inner elements that belong to a value: an example has one, or it stands amid words, or it varies."""
+    values = {identity(hit.value) for hit in examples}
+    kept, texts = set(), defaultdict(set)
+    for hit in [*examples, *hits]:
+        for part in marked_parts(hit):
+            texts[part.kind].add(wording(part.text))
+            if identity(hit.value) in values or not part.at_edge:
+                kept.add(part.kind)
+    return tuple(sorted(kept.union(kind for kind, seen in texts.items() if len(seen) > 4)))
+
+
+def _counts(reader: Reader) -> bool:
+    """Whether it finds its value by the place in a row of items."""
+    return reader.positional or (bool(reader.cut.prefix) and not reader.cut.worded and not reader.cut.form)
+
+
+def _strangers(examples: Sequence[Hit], hits: Sequence[Hit]) -> tuple[str, ...]:
+    """The words that often follow the value. Where the value is missing, they move up into its place."""
+    own, following = Counter(wording(hit.value) for hit in hits), Counter(map(_next_item, hits))
+    given = {wording(hit.value) for hit in examples}
+    often = (words for words, count in following.most_common(30) if count >= max(own[words], 2) and words not in given)
+    return tuple(sorted(words for words in often if any(map(str.isalpha, words))))
+
+
+def _next_item(hit: Hit) -> str:
+    items = (wording(item) for item in LIST_SEPARATOR.split(hit.piece.text[hit.end : hit.end + 80]))
+    return next(filter(None, items), "") or measure(hit.piece, "next")
