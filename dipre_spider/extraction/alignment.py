@@ -153,7 +153,7 @@ def align(
     limit: int,
     needed: int,
     borrowed: bool,
-    values: frozenset[str] = frozenset(),
+    values: frozenset[str],
     anchors: Mapping[int, Hit] | None = None,
 ) -> list[Alignment]:
     """The best ways to line up the examples' mentions: most examples, least other text, nearest."""

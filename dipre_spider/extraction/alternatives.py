@@ -47,9 +47,10 @@ def _other_place(bench: Workbench, layout: Layout, own: Slot, field: int, value:
     def is_exclusive(reader: Reader) -> bool:
         return sum(bool(slot.read(reader, column.shape)) for slot in filled) <= len(filled) // 10
 
+    options = align({0: hits}, limit=3, needed=1, borrowed=False, values=bench.wordings, anchors=anchors)
     proposals = [
         proposal
-        for n, option in enumerate(align({0: hits}, limit=3, needed=1, borrowed=False, anchors=anchors))
+        for n, option in enumerate(options)
         for proposal in propose(option, n, pages, whole_page=not anchors, anchors=anchors)
         if (proposal.labelled or proposal.marked) and not proposal.reader.positional and is_exclusive(proposal.reader)
     ]

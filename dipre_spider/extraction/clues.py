@@ -44,6 +44,8 @@ class Clue(NamedTuple):
     def holds(self, piece: Piece) -> bool:
         if self.kind == "name":
             return self in place_clues(piece)
+        if self.kind == "label_not":
+            return measure(piece, "label") not in self.value.split()
         found = measure(piece, self.kind, self.level)
         if self.kind == "label_if_any":  # "Edited by" will do for "By"
             return self.value in found or found in self.value or not has_true_label(piece, with_colon=True)
@@ -54,7 +56,7 @@ class Clue(NamedTuple):
         # A table's continuation often has no header; only a different header or width rules a cell out.
         if self.kind == "width_if_any":
             return found == self.value or not found or bool(measure(piece, "column"))
-        return found == self.value or (self.kind == "column_if_any" and not found)
+        return found == self.value or (self.kind in {"column_if_any", "row_if_any"} and not found)
 
     @property
     def is_part_of_id(self) -> bool:
@@ -220,6 +222,7 @@ _MEASURES: dict[str, Callable[[Piece, int], str]] = {
     "vacancy": vacancy,
     "label_depth": label_depth,
     "row": row_wording,
+    "row_if_any": row_wording,
     "valid": lambda piece, _: "" if is_old_figure(piece.nodes[0]) else "yes",
     "heading": _heading,
     "nth": _nth,

@@ -12,6 +12,7 @@ from dipre_spider.extraction.trials import Known, Trial, ranked_trials, worth
 from dipre_spider.extraction.trimming import cleaned
 
 _MAX_FALLBACKS = 2
+_FAR_FETCHED = 0.12  # further doubt
 
 
 @dataclass(frozen=True)
@@ -56,20 +57,41 @@ def _surest(trials: Sequence[Trial], shape: Shape, slots: Sequence[Slot]) -> Tri
         return best  # it names each page
     spared: set[int] = set()  # places that rightly lack the values; their narrower readers lack them too
     for trial in trials:
-        outranks = trial.reader.cut.whole or (trial.reader.cut.labelled and best.reader.positional)
-        if best.sure and (best.reader.cut.whole or best.explained or not outranks):
+        if not _may_yield(best, trial, shape, slots):
             continue
         if best.plain and _is_the_figure(best, trial):
             spared.add(trial.proposal.source)
         if trial.proposal.source in spared:
             continue
         if trial.sure and 0 < filled - sum(map(bool, trial.values)) <= 0.75 * filled:
-            fills = [(n, value) for n, value in enumerate(best.values) if value and not trial.values[n]]
-            odd = shape.numeric and all(shape.likeness(value) < 0.75 for _, value in fills)
-            odd = odd or _fills_from_another_field(best, trial, slots)
+            fills = _fills(best, trial)
+            odd = (
+                _are_odd(fills, shape)
+                or _fills_from_another_field(best, trial, slots)
+                or _are_disputed(best, fills, trials)
+            )
             if trial.explained or odd or not best.plain or (_is_cut_around(best, trial) and not best.explained):
                 return best if _are_vouched_for(best, fills, trials) else trial
     return best
+
+
+def _may_yield(best: Trial, other: Trial, shape: Shape, slots: Sequence[Slot]) -> bool:
+    if other.proposal.doubt > best.proposal.doubt + _FAR_FETCHED:
+        return False
+    if not best.sure or best.explained:
+        return not best.sure
+    outranks = other.reader.cut.whole or (other.reader.cut.labelled and best.reader.positional)
+    if outranks and not best.reader.cut.whole:
+        return True
+    return other.named and _are_odd(_fills(best, other), shape) and _fills_from_another_field(best, other, slots)
+
+
+def _fills(wider: Trial, narrower: Trial) -> list[tuple[int, str]]:
+    return [(n, value) for n, value in enumerate(wider.values) if value and not narrower.values[n]]
+
+
+def _are_odd(fills: Sequence[tuple[int, str]], shape: Shape) -> bool:
+    return shape.numeric and all(shape.likeness(value) < 0.75 for _, value in fills)
 
 
 def _is_the_figure(best: Trial, narrower: Trial) -> bool:
@@ -102,6 +124,17 @@ def _are_vouched_for(best: Trial, fills: Sequence[tuple[int, str]], trials: Sequ
     return 2 * confirmed > len(fills) or any(other.values[n] == value for other in headings for n, value in fills)
 
 
+def _are_disputed(best: Trial, fills: Sequence[tuple[int, str]], trials: Sequence[Trial]) -> bool:
+    """Whether another place, which agrees on all other records, says something else in each of these."""
+    gaps = dict(fills)
+
+    def disputes(other: Trial) -> bool:
+        pairs = [(n, own, other.values[n]) for n, own in enumerate(best.values) if own]
+        return all(own not in said and said not in own if n in gaps else said == own for n, own, said in pairs)
+
+    return not best.named and any(other.varies and disputes(other) for other in trials)
+
+
 def _fallbacks(first: Trial, others: Sequence[Trial], slots: Sequence[Slot]) -> list[Reader]:
     """Readers that agree with the first, for records in which it finds nothing."""
     kept: list[Trial] = []
@@ -117,10 +150,11 @@ def _fallbacks(first: Trial, others: Sequence[Trial], slots: Sequence[Slot]) -> 
             or not (first.named and _is_cut_around(trial, first))
         )
         vouched &= trial.explained or not first.named or all(clue.kind != "next" for clue in trial.reader.clues)
-        fills = any(b and not a for a, b in zip(first.values, trial.values, strict=True))
+        fills = _fills(trial, first)
         repeats = sum(_source(other.reader) == _source(trial.reader) for other in [first, *kept])
-        if safe and vouched and near and repeats < 1 + fills and trial.agreement(first) >= 0.9:
-            if not _fills_from_another_field(trial, first, slots):
+        if safe and vouched and near and repeats < 1 + bool(fills) and trial.agreement(first) >= 0.9:
+            disputed = fills and _are_disputed(trial, fills, others)
+            if not disputed and not _fills_from_another_field(trial, first, slots):
                 kept.append(trial)
             if len(kept) == _MAX_FALLBACKS:
                 break
@@ -146,6 +180,7 @@ def _witnesses(first: Trial, others: Sequence[Trial]) -> tuple[Reader, ...]:
     kept = [first]
     for trial in others:
         own = trial.varies and trial.rivalry <= first.rivalry + 0.1  # not a menu's value, nor a related item's
+        own = own and trial.reader.cut.suffix != " "  # a first word cannot speak against a longer value
         if len(kept) < 3 and own and trial.agreement(first) >= 0.8 and not any(map(trial.shares_place, kept)):
             kept.append(trial)
     return tuple(trial.reader for trial in kept[1:]) if len(kept) == 3 else ()

@@ -9,10 +9,12 @@ from itertools import islice
 from dipre_spider.extraction.folding import CJK, Span
 
 CLAUSE = "\x00"  # stands for any punctuation that ends a clause
+EITHER = "\x01"  # parts delimiters of which any will do
 LIST_SEPARATOR = re.compile(r"\s*(?:(?<!\d)[,/]|[,/](?!\d)|[;&|、，；]|\band\b)(?:\s*and\b)?\s*")
 
 TOKEN = re.compile(rf"\d+|[^\W\d{CJK}]+(?:-\d\d?\b)?|.", re.S)
 _CLAUSE = r"(?:(?<!\b[a-z])\.|[!?;:,])\s|[.!?]$|\s[<(\[]|[。！？；：，\n]"
+_WORD_FIRST = re.compile(r"\W*(?:\d+\W*)?[^\W\d]")  # "/10 stars" too
 _PARTED = re.compile(r"[\s©]*[,;|~·•]|\s+[-–—/]\s")
 
 
@@ -54,7 +56,7 @@ class Cut:
     def names_a_number(self) -> bool:
         """Whether that word belongs to the value, and is not the next item, as in "1983 / VHS"."""
         sides = self.prefix[::-1], self.suffix
-        return self.worded and any(any(map(str.isalpha, side)) and not _PARTED.match(side) for side in sides)
+        return self.worded and any(_WORD_FIRST.match(side) and not _PARTED.match(side) for side in sides)
 
     @property
     def labelled(self) -> bool:
@@ -103,6 +105,8 @@ def _literal(text: str) -> str:
     """A regex for constant text, in which numbers may vary and words are whole."""
     if text == CLAUSE:
         return _CLAUSE
+    if EITHER in text:
+        return "|".join(map(_literal, text.split(EITHER)))
     if text == ".":  # not an initial's, nor a decimal point
         return r"(?<!\b[a-z])\.(?!\S)"
     if text == ",":

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
 
-from dipre_spider.extraction.cuts import CLAUSE, LIST_SEPARATOR, TOKEN, Cut
+from dipre_spider.extraction.cuts import CLAUSE, EITHER, LIST_SEPARATOR, TOKEN, Cut
 from dipre_spider.extraction.dates import ANY_DATE
 from dipre_spider.extraction.folding import CJK, Span
 
@@ -15,6 +15,8 @@ _FIRST_SENTENCE = r"(?s:^.*?(?:[。！？]|(?<!\b[a-z])[.!?](?!\S)|$))"
 _LABEL_NEXT = re.compile(r"[,;，；]\s*\w{1,12}[:：]")
 _MEASURE = re.compile(r"[\d.,]+ ?[^\W\d]+")
 _CODE = re.compile(r"(?=.*\d)\S{8,}")
+_ENDING = re.compile(r" ?[(\[（|｜，；]|[,;] | [-–—/·•] ")
+_HAN = re.compile(f"[{CJK}]")
 _WORD_NEXT = re.compile(r" [^\W\d]")
 _LEAD_IN_END = re.compile(r"(?<=[:：])|(?<=\bby )", re.I)
 _NUMBER = r"(?<![\d.,])(?:(?<![\w])-)?\d+(?:[.,]\d+)*"
@@ -37,10 +39,14 @@ def _delimiters(contexts: Sequence[str], *, before: bool) -> list[str]:
     marks = [n for n, token in enumerate(shared) if token != " "]
     words = [n for n in marks if shared[n][0].isalpha()]
     ends = [n + 1 + (shared[n + 1 : n + 2] == [" "]) for n in [*marks[:1], *words[:1]]] + [n + 1 for n in words[1:2]]
+    if before and len(marks) > 1 and all(_HAN.match(shared[n]) for n in marks[:2]):  # a label may be spaced out
+        ends = ends[2:]
     if before and shared[:1] in ([":"], ["："]):  # a Chinese label is one word, whose last character others share
-        ends.insert(1, 1 + len(list(takewhile(re.compile(f"[{CJK}]").match, shared[1:]))))
+        ends.insert(1, 1 + len(list(takewhile(_HAN.match, shared[1:]))))
     found = ["".join(shared[:end][::step]) for end in dict.fromkeys([*ends, len(shared)]) if end]
     if tokens and not marks:
+        if not before and (either := _either(contexts)):
+            found.append(either)
         found.append(CLAUSE)
         # One odd example must not leave the others without a delimiter.
         nearest = [TOKEN.findall(text.strip())[-before:][:1] for text in contexts]
@@ -48,6 +54,12 @@ def _delimiters(contexts: Sequence[str], *, before: bool) -> list[str]:
         if 3 <= len(alike) == len(tokens) - 1:
             found += _delimiters(alike, before=before)
     return found
+
+
+def _either(rights: Sequence[str]) -> str:
+    """The two marks that end the values, as in "Ace; 2nd edition (1990)" and "Tor (1985)"."""
+    marks = {found[0] if (found := _ENDING.match(right)) else "" for right in rights if right.strip()}
+    return EITHER.join(sorted(marks)) if len(marks) == 2 and "" not in marks else ""
 
 
 def _form(values: Sequence[str]) -> str:
@@ -150,7 +162,7 @@ def _candidates(examples: Sequence[tuple[str, Span]]) -> Iterator[tuple[Cut, flo
         yield from ((Cut(prefix), 0.07) for prefix in prefixes[:2] if prefix.strip(" " + CLAUSE))
     if suffixes in ([], [CLAUSE]):  # a stray comma may stand between the value and what always follows it
         for suffix in _delimiters([right.lstrip(",.;: ") for right in rights], before=False)[:1]:
-            for prefix in prefixes if suffix != CLAUSE else ():
+            for prefix in prefixes if suffix.strip() not in {CLAUSE, "-"} else ():  # a hyphen joins a word's parts
                 base = Cut(prefix, suffix.strip(), trim=",.;:")
                 yield from _variants(base, 0.065 - 0.002 * len(prefix.split()), from_end=from_end, greedy=greedy)
     if not "".join(lefts).strip() and sum(value.endswith((".", "。")) for value in values) >= 2:
@@ -166,7 +178,8 @@ def _candidates(examples: Sequence[tuple[str, Span]]) -> Iterator[tuple[Cut, flo
             yield from ((Cut(prefix, form=r"\d+(?:[.,]\d+)*x?\b"), 0.056) for prefix in told)
     for prefix in ["", *_delimiters([_LEAD_IN_END.split(t)[0] for t, _ in examples], before=True)]:
         if prefix != CLAUSE and not any(LIST_SEPARATOR.search(value) or _is_sentence(value) for value in values):
-            yield Cut(prefix, split=True), 0.065
+            if any(len(Cut(prefix, split=True).spans(text)) > 1 for text, _ in examples):
+                yield Cut(prefix, split=True), 0.065
 
 
 def _is_sentence(value: str) -> bool:

@@ -21,16 +21,20 @@ def finished(column: Column, name: str, examples: Sequence[Hit], slots: Sequence
     if is_anchor:
         return replace(column, parts=_parts(examples, [slot.anchor for slot in slots if slot.anchor]))
     readings = [[slot.read(reader, column.shape)[:1] for slot in slots] for reader in column.readers]
-    firsts = [hit for hits in readings[0] for hit in hits]
+    counted = (
+        [hit for hits in reading for hit in hits]
+        for reader, reading in zip(column.readers, readings, strict=True)
+        if reader.counts
+    )
     more = [*_by_name(first, name), *_without_suffix(first, examples)]
     if first.side == "page":
-        lookups = _lookup(first, name, examples)
+        lookups = [*_lookup(first, name, examples), *_any_heading(first)]
         more += [reader for reader in lookups if _agrees(reader, column, slots, readings[0])]
     return replace(
         column,
         readers=(*column.readers, *more),
         parts=_parts(examples, [hit for reading in readings for hits in reading for hit in hits]),
-        strangers=_strangers(examples, firsts) if _counts(first) else (),
+        strangers=tuple(sorted({words for hits in counted for words in _strangers(examples, hits)})),
     )
 
 
@@ -60,8 +64,14 @@ def _lookup(first: Reader, field: str, examples: Sequence[Hit]) -> list[Reader]:
     else:
         own = {clue.value for clue in first.clues if clue.kind == "label_if_any" or (clue[::2] == ("label", 0))}
         cut = first.cut if own else Cut()
-    names = tuple(filter(None, dict.fromkeys([*(own if len(own) == 1 else ()), as_label(field)])))
+    labels = dict.fromkeys([*(own if len(own) == 1 else ()), as_label(field)])
+    names = tuple(label for label in labels if label and "0" not in label)
     return [Reader("", Unit("entry", names), (), cut)] if names else []
+
+
+def _any_heading(first: Reader) -> list[Reader]:
+    """Pages in another template may keep their main heading, without its class."""
+    return [replace(first, clues=(), hints=())] if first.tag == "h1" and first.clues and not first.skip else []
 
 
 def _agrees(reader: Reader, column: Column, slots: Sequence[Slot], usual: Sequence[list[Hit]]) -> bool:
@@ -88,17 +98,12 @@ def _parts(examples: Sequence[Hit], hits: Sequence[Hit]) -> tuple[str, ...]:
     return tuple(sorted(kept.union(kind for kind, seen in texts.items() if len(seen) > 4)))
 
 
-def _counts(reader: Reader) -> bool:
-    """Whether it finds its value by the place in a row of items."""
-    return reader.positional or (bool(reader.cut.prefix) and not reader.cut.worded and not reader.cut.form)
-
-
-def _strangers(examples: Sequence[Hit], hits: Sequence[Hit]) -> tuple[str, ...]:
+def _strangers(examples: Sequence[Hit], hits: Sequence[Hit]) -> list[str]:
     """The words that often follow the value. Where the value is missing, they move up into its place."""
     own, following = Counter(wording(hit.value) for hit in hits), Counter(map(_next_item, hits))
     given = {wording(hit.value) for hit in examples}
-    often = (words for words, count in following.most_common(30) if count >= max(own[words], 2) and words not in given)
-    return tuple(sorted(words for words in often if any(map(str.isalpha, words))))
+    often = (words for words, count in following.most_common(30) if count > max(own[words], 1) and words not in given)
+    return [words for words in often if any(map(str.isalpha, words))]
 
 
 def _next_item(hit: Hit) -> str:

@@ -208,16 +208,7 @@ class Slot:
                 del hits[reader.skip]
         if len(hits) <= reader.skip:
             return []
-        first = hits[reader.skip]
-        if reader.hints and len(hits) > 1:
-            first = max(hits[:5], key=lambda hit: sum(clue.holds(hit.piece) for clue in reader.hints))
-        if (
-            reader.cut.optional_suffix
-            and len(hits) > 1
-            and not reader.skip
-            and any(map(str.isalpha, reader.cut.suffix))
-        ):
-            first = next((hit for hit in [first, *hits[:5]] if hit.end < len(hit.piece.text)), first)
+        first = hits[reader.skip] if reader.skip or len(hits) == 1 else _likeliest(hits[:5], reader)
         if first.piece.text[first.end - 1] in ":：" and shape.is_label(first.value):
             return []
         if not reader.many:
@@ -235,6 +226,14 @@ class Slot:
             first,
             *(hit for hit in more if shape.likeness(hit.value) >= ALIKE and _lead_in(hit) == _lead_in(first)),
         ]
+
+
+def _likeliest(hits: list[Hit], reader: Reader) -> Hit:
+    """Of a record's matches, the first that stands most like the examples."""
+    if reader.cut.optional_suffix and (ended := [hit for hit in hits if hit.end < len(hit.piece.text)]):
+        if ended[0] is hits[0] or any(map(str.isalpha, reader.cut.suffix)):  # mere punctuation may stand anywhere
+            hits = ended
+    return max(hits, key=lambda hit: sum(clue.holds(hit.piece) for clue in reader.hints))
 
 
 def _lead_in(hit: Hit) -> str:

@@ -11,7 +11,6 @@ from dipre_spider.extraction.clues import POSITION_KINDS, Clue
 from dipre_spider.extraction.excerpts import excerpted
 from dipre_spider.extraction.folding import fold
 from dipre_spider.extraction.hits import Hit, matches, overlaps
-from dipre_spider.extraction.labels import wording
 from dipre_spider.extraction.layouts import Layout, Lesson, Workbench, page_slots
 from dipre_spider.extraction.mentions import mentions, mentions_near
 from dipre_spider.extraction.page import Page
@@ -62,8 +61,7 @@ def _unexplained(bench: Workbench, layout: Layout, example: int) -> list[Page]:
 class _Search:
     def __init__(self, bench: Workbench) -> None:
         self.bench, self.lesson, self.examples = bench, bench.lesson, bench.examples
-        values = frozenset(wording(v) for example in self.examples for v in example if any(map(str.isalpha, v)))
-        self._align = partial(align, needed=self.lesson.support, borrowed=self.lesson.borrowed, values=values)
+        self._align = partial(align, needed=self.lesson.support, borrowed=self.lesson.borrowed, values=bench.wordings)
 
     def layouts(self) -> Iterator[Layout]:
         leads = [(lead, alignment) for lead in self._lead_fields() for alignment in self._alignments(lead)]

@@ -72,6 +72,12 @@ class Reader:
     def positional(self) -> bool:
         return bool(self.skip) or any(clue.kind in POSITION_KINDS for clue in self.clues)
 
+    @cached_property
+    def counts(self) -> bool:
+        """Whether it finds its value by the place in a row of items."""
+        delimited = bool(self.cut.prefix) and not self.cut.labelled and not self.cut.form
+        return not self.by_label and (self.positional or delimited)
+
 
 @dataclass(frozen=True)
 class Column:

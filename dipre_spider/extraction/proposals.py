@@ -7,7 +7,16 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from dipre_spider.extraction.alignment import Alignment, reach
-from dipre_spider.extraction.clues import HEADINGS, NEAR, Clue, attribute_test, best_names, escape_name, path_of
+from dipre_spider.extraction.clues import (
+    HEADINGS,
+    NEAR,
+    Clue,
+    attribute_test,
+    best_names,
+    escape_name,
+    measure,
+    path_of,
+)
 from dipre_spider.extraction.cuts import Cut
 from dipre_spider.extraction.grids import cell_below
 from dipre_spider.extraction.hits import Hit, find_pieces, overlaps
@@ -19,6 +28,7 @@ from dipre_spider.extraction.visible import BLOCKS
 
 Clues = frozenset[Clue]
 _MAX_CUTS = 5
+_MAX_LABELS = 40
 _MAX_PIECES = 1000
 _MAX_ROWS_APART = 30
 
@@ -160,6 +170,18 @@ def _heads_group(alignment: Alignment, anchors: Mapping[int, Hit]) -> bool:
     return heads and short and len({hit.piece.page for hit in anchors.values()}) < len(anchors)
 
 
+def _other_labels(alignment: Alignment, base: Reader) -> Clues:
+    """On the examples' own pages, these labels name what stands beside the value. They do so on any page."""
+    hits = alignment.hits.values()
+    if not all(has_true_label(hit.piece) for hit in hits):
+        return frozenset()
+    like = replace(base, clues=tuple(sorted(_only(alignment.shared, "tag", below=2) | _only(alignment.shared, "path"))))
+    beside = (piece for hit in hits for piece in find_pieces(hit.piece.page, like)[:_MAX_LABELS])
+    labels = {measure(piece, "label") for piece in beside if has_true_label(piece)}
+    labels -= {measure(hit.piece, "label") for hit in hits}
+    return frozenset([Clue("label_not", " ".join(sorted(labels)))] if labels else [])
+
+
 def _places(
     alignment: Alignment, base: Reader, pages: Sequence[Page], *, whole_page: bool, is_anchor: bool
 ) -> list[tuple[Reader, float]]:
@@ -176,11 +198,15 @@ def _places(
     said = _only(shared, "column", "label" if has_true_label(alignment.first.piece, with_colon=True) else "column")
     said |= _only(shared, "width") if _only(said, "column") else frozenset()
     unless = frozenset(Clue(f"{clue.kind}_if_any", clue.value) for clue in said)
+    others = _other_labels(alignment, base) if whole_page and not _only(unless, "label_if_any") else frozenset()
     # And a figure that is struck out is not the one that holds.
     valid = _only(shared, "valid") if alignment.shape.numeric else frozenset()
+    if whole_page and _only(said, "column"):  # in a cross table, each row is another field
+        valid |= {Clue("row_if_any", clue.value) for clue in _only(shared, "row") if clue.value.strip("0")}
     refinements: dict[Clues, float] = {}
     for refinement, doubt in _refinements(alignment, base.tag, depth, is_anchor=is_anchor):
-        refinements.setdefault(valid | (refinement if _only(refinement, "column") else refinement | unless), doubt)
+        guards = valid | (others if not _only(refinement, "label") else frozenset())
+        refinements.setdefault(guards | (refinement if _only(refinement, "column") else refinement | unless), doubt)
     every = list(dict.fromkeys(piece for _, _, pieces in frames.values() for piece in pieces))
     if len(every) > _MAX_PIECES and not whole_page:  # readers that differ on none of so many are the same in effect
         every = random.Random(0).sample(every, _MAX_PIECES)

@@ -38,7 +38,7 @@ def _first_reading(slot: Slot, column: Column) -> tuple[list[Hit], Reader | None
             continue
         hits = cleaned(hits, reader, column.shape, column.parts)
         value = hits[0].value
-        if column.strangers and not reader.by_label and wording(value) in column.strangers:
+        if column.strangers and reader.counts and wording(value) in column.strangers:
             continue
         least = 0.8 if rank and column.shape.numeric and not reader.by_label else ALIKE
         if column.shape.likeness(value) >= least and not is_cut_short(value):

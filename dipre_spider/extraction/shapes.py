@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from dipre_spider.extraction.folding import CJK
 
@@ -14,6 +14,7 @@ _TOKENS = re.compile(rf"(\d+)|([{CJK}]+)|([^\W\d_{CJK}]+)|(\s+)|(.)")
 _URL = re.compile(r"https?://\S+|www\.\S+")
 _CHECKED = re.compile(r"[\d-]{7,}[Xx]")  # a check digit of ten
 _LABEL = re.compile(r"[^\W\d]{2,15}(?: [^\W\d]{1,15}){0,2} ?[:：]")
+_NUMBERED = re.compile(r"9 .*A")
 _KINSHIP = {
     frozenset({"number", "mixed"}): 0.6,
     frozenset({"mixed", "words"}): 0.7,
@@ -84,6 +85,11 @@ class Shape:
     def numeric(self) -> bool:
         return set(self.kinds) <= {"number", "mixed"}
 
+    @cached_property
+    def numbered(self) -> bool:
+        """Each value is a number and a name, as a street address is."""
+        return all(map(_NUMBERED.match, self.forms))
+
     @property
     def has_colons(self) -> bool:
         return any(":" in form or "：" in form for form in self.forms)
@@ -98,7 +104,7 @@ class Shape:
     def likeness(self, value: str) -> float:
         """From 0 to 1: how much `value` looks like one more value of the column."""
         kind, form = traits(value)
-        if kind in self.kinds:
+        if kind in self.kinds or (self.numbered and _NUMBERED.match(form)):
             score = 1.0
         elif kind == "number" and not self.numeric and "url" not in self.kinds:
             score = 0.5  # the title "1984"
@@ -109,6 +115,7 @@ class Shape:
         if form not in self.forms:
             halved = self.numeric and len(form) > 1 and any(known.startswith(f"{form} ") for known in self.forms)
             score *= 0.9 if halved else 0.95 - (0.4 if self.numeric else 0.2) * self.regularity  # "2h" for "1h 56m"
+            score *= 0.75 if self.numbered and not form.startswith("9") else 1
         length = _size(value)
         excess = max(length / (self.longest + 2), self.shortest / (length + 2), 1.0)
         return score * (1 - 0.01 * (excess - 1) if excess <= 3 else 2.94 / excess)

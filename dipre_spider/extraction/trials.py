@@ -90,6 +90,12 @@ class Trial:
         pairs = [(_link_of(a), _link_of(b)) for a, b in zip(self.hits[:8], other.hits, strict=False) if a and b]
         return 2 * sum(a is not None and a == b for a, b in pairs) > len(pairs)
 
+    def is_called_otherwise(self, other: "Trial") -> bool:
+        """Under two labels stand two fields, such as two ratings, however often they are equal."""
+        own, others = self.proposal.words, other.proposal.words
+        labelled = self.proposal.labelled and other.proposal.labelled and bool(own) and bool(others)
+        return labelled and not any(a in b or b in a for a in own for b in others)
+
     def agreement(self, other: "Trial") -> float:
         pairs = [(a, b) for a, b in zip(self.values, other.values, strict=True) if a and b]
         same = sum(identity(a) == identity(b) or is_cut_short(a) or is_cut_short(b) for a, b in pairs)
@@ -137,7 +143,7 @@ def _variations(proposal: Proposal, shape: Shape) -> Iterator[Proposal]:
     reader = replace(proposal.reader, many=True)
     yield replace(proposal, reader=reader)
     if not reader.positional and reader.side != "above":
-        if shape.numeric:
+        if shape.numeric or shape.numbered:
             yield replace(proposal, reader=replace(reader, by_shape=True), doubt=proposal.doubt + 0.022)
         for skip in range(1, 6):
             yield replace(proposal, reader=replace(reader, skip=skip), doubt=proposal.doubt + 0.05 + 0.01 * skip)
@@ -289,7 +295,8 @@ def _reward_agreement(trials: list[Trial]) -> None:
             trial.score -= (
                 sum(1 - share for share, value in zip(shares, trial.values, strict=True) if value) / len(shares) * 0.7
             )
-        if others := [voter for voter in places if not (voter.shares_place(trial) or voter.shares_link(trial))]:
+        others = [voter for voter in places if not (voter.shares_place(trial) or voter.shares_link(trial))]
+        if others := [voter for voter in others if not voter.is_called_otherwise(trial)]:
             trial.score += 0.08 * sum(map(trial.agreement, others)) / len(others)
             if trial.reader.side == "page" and (lost := _votes_lost(trial, others)):
                 trial.score -= 0.05 + 1.5 * lost / len(shares)

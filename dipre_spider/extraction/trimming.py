@@ -15,6 +15,7 @@ from dipre_spider.extraction.shapes import LABEL_FIRST, Shape, traits
 
 _NEXT_LABEL = re.compile(r"(?<=\d)[\s,;|，；]+[^\W\d][^\d:：]{0,15}[:：]")
 _TWO_UNITS = re.compile(r"(?:\d+ ?[^\W\d]{1,7}\.? ?){2,3}")  # 1 hr 40 mins
+_BAR = re.compile(r" ?([|｜•]|· )")
 _PART_TAGS = frozenset({"span", "em", "i", "small", "a", "label", "div", "font"})
 _TAG_CLASS = re.compile(r"\b(?:label|tag|flag|status|ribbon)\b")
 
@@ -32,7 +33,15 @@ def cleaned(hits: list[Hit], reader: Reader, shape: Shape, parts: Collection[str
         ends = [at for at in range(following.start(), following.end()) if first.value[at] == " "]  # it may have a unit
         end = next((at for at in ends if traits(first.value[:at])[1] in shape.forms), following.start())
         return [first._replace(end=first.start + end)]
-    return [first, *more]
+    return [first if reader.cut.form else _without_next_item(first, shape), *more]
+
+
+def _without_next_item(hit: Hit, shape: Shape) -> Hit:
+    """The bar or dot that parts the items before the value also ends it, if some rows have a further item."""
+    bar = _BAR.search(hit.value, 1)
+    if bar and bar[1] in hit.piece.text[: hit.start] and not any(bar[1] in form for form in shape.forms):
+        return hit._replace(end=hit.start + bar.start())
+    return hit
 
 
 def _without_remarks(hit: Hit, reader: Reader, shape: Shape) -> Hit:

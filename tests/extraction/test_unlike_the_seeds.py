@@ -66,3 +66,20 @@ def test_saved_patterns_still_look_a_value_up():
     assert loaded == patterns
     (row,) = loaded.apply("<main><h1>Far Harbour Lights</h1><p>Written by: Ann Lee</p></main>")
     assert row["author"] == "Ann Lee"
+
+
+def test_a_heading_is_read_without_its_class():
+    usual = "<main><h1 id=name>{1}</h1><dl><dt>Author:<dd>{0}</dl></main>"
+    assert with_later(usual, "<table><td><dl><dt>Author:<dd>{0}</dl><td><h1>{1}</h1></table>") == set(MANY)
+
+
+def test_a_further_item_after_a_bar_is_left_out():
+    usual = "<h1>{1}</h1><p class=meta>Novel | Written by {0}</p>"
+    assert with_later(usual, usual.replace("{0}", "{0} | Signed Copy")) == set(MANY)
+
+
+def test_no_value_is_split_unless_a_seed_stands_in_a_list():
+    presses = ["Tern", "Alder", "Finch", *(f"{name} & Sons Printing Works, Ltd." for name, _ in MANY[3:])]
+    rows = [(press, title) for press, (_, title) in zip(presses, MANY, strict=True)]
+    html = each("<li><h3>{1}</h3><p>Published by: {0}</p></li>", rows)
+    assert extract(f"<ul>{html}</ul>", rows[:3], ("press", "title")) == set(rows)

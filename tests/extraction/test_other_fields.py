@@ -1,0 +1,118 @@
+"""Where a record lacks a value, or has it in another spot, no other field's value is taken for it."""
+
+import pytest
+
+from tests.extraction.test_look_alikes import own_pages, table_of
+from tests.support.books import make_books
+from tests.support.situations import extract
+
+TITLES = [title for _, title in make_books(24)]
+NAMES = [author for author, _ in make_books(24)]
+
+
+def pages_of(page, rows):
+    return {f"/{n}.html": page(n, *row) for n, row in enumerate(rows)}
+
+
+def table(*lines):
+    return f"<table>{''.join('<tr>' + ''.join(f'<td>{cell}' for cell in line) for line in lines if line)}</table>"
+
+
+def filled(rows):
+    return {row for row in rows if all(row)}
+
+
+def test_a_table_row_that_moves_up_keeps_its_own_label():
+    rows = [(title, "" if n % 4 == 3 else NAMES[n]) for n, title in enumerate(TITLES)]
+
+    def page(n, title, name):
+        facts = ("<b>Shelf</b>", n), name and ("<b>Editor</b>", name), ("<b>Painter</b>", NAMES[-n - 1])
+        return f"<h1>{title}</h1>{table(*facts, ('<b>Box</b>', n))}"
+
+    assert filled(extract(pages_of(page, rows), rows[:3], ("title", "who"))) == filled(rows)
+
+
+def test_a_figure_under_changing_labels_is_not_taken_from_the_next_row():
+    rows = [(title, "" if n % 5 == 4 else f"${n + 11},500") for n, title in enumerate(TITLES)]
+
+    def page(n, title, fee):
+        facts = (("Fee", "Yearly cost", "Price")[n % 3], fee or "Ask us"), ("Lodging", f"${n + 41},250"), ("Bus", "No")
+        return f"<h1>{title}</h1>{table(*facts)}"
+
+    found = extract(pages_of(page, rows), rows[:3], ("title", "amount"))
+    assert {row for row in found if "$" in row[1]} == filled(rows)
+
+
+def test_a_cross_table_is_read_by_its_row_whatever_the_rows_order():
+    rows = [(title, f"${n + 11},500") for n, title in enumerate(TITLES)]
+
+    def page(n, title, price):
+        lines = [("Retail", f"${n + 41},250", "$1"), ("Trade", price, "$2")][:: -1 if n % 4 == 3 else 1]
+        body = "".join(f"<tr class={kind}><td>{'<td>'.join(line)}" for kind, line in zip("ab", lines, strict=True))
+        return f"<h1>{title}</h1><table><tr><th>Price<th>Net<th>Post{body}</table>"
+
+    assert extract(pages_of(page, rows), rows[:3], ("title", "cost")) == set(rows)
+
+
+def test_the_block_that_moves_up_behind_the_heading_is_no_rating():
+    rows = [(title, "" if n % 4 == 3 else f"{n % 4 + 1}.{n % 7}") for n, title in enumerate(TITLES)]
+
+    def page(n, title, stars):
+        rating = f"<div class='flex top'><span class=stars>({stars})</span> <a href=#r>{n + 9} reviews</a></div>"
+        cost = f"<div class='flex cost'>${n + 20}.00</div><div class=flex>Free returns</div>"
+        return f"<div><h1>{title}</h1>{rating * bool(stars)}{cost}</div>"
+
+    assert filled(extract(pages_of(page, rows), rows[:3], ("title", "rating"))) == filled(rows)
+
+
+def test_a_street_is_found_below_a_line_that_only_some_pages_have():
+    streets = "Mill Road", "Upper Harbour Street", "North Quayside"
+    rows = [(title, f"{(n + 3) ** 2} {streets[n % 3]}") for n, title in enumerate(TITLES)]
+
+    def page(n, title, street):
+        motto, hours = "Best bread in town<br>" * (n % 4 == 3), "<br>Closed on Mondays" * (n % 2)
+        return f"<p><b>{title}</b><br>{motto}{street}<br>Leeds{hours}</p>"
+
+    assert extract(pages_of(page, rows), rows[:3], ("title", "street")) == set(rows)
+
+
+def test_a_spaced_out_chinese_label_is_more_than_its_last_character():
+    names = [family + given for family in "赵钱孙李" for given in ("小文", "大山", "一舟", "明月", "海")]
+    rows = [(title, "" if n % 5 == 4 else name) for n, (title, name) in enumerate(zip(TITLES, names, strict=False))]
+
+    def page(n, title, name):
+        return f"<h1>{title}</h1><p>{f'导　　演　{name}<br>' * bool(name)}主　　演　{names[-n - 1]}<br>片　　长　90</p>"
+
+    assert filled(extract(pages_of(page, rows), rows[:3], ("title", "director"))) == filled(rows)
+
+
+def test_a_related_item_does_not_win_by_standing_where_the_seeds_did():
+    grades = "PG", "R", "G", "U"
+    rows = [(title, grades[n % 4]) for n, title in enumerate(TITLES)]
+
+    def page(n, title, grade):
+        own = f"{'<div>New</div>' * (n > 18)}<div class=meta>{grade} - {n + 80} min</div>"
+        return f"<div><h1>{title}</h1>{own}</div><div><h4>Next</h4><div class=meta>{grades[(n + 1) % 4]}</div></div>"
+
+    pages = pages_of(page, rows)
+    assert extract(dict(list(pages.items())[:18]), rows[:3], ("title", "grade"), later=pages) == set(rows)
+
+
+def test_first_words_elsewhere_do_not_shorten_a_labelled_value():
+    rows = [(title, ("Acme", "Borg", "Corvo", "Delta Works")[n % 4]) for n, title in enumerate(TITLES)]
+    template = (
+        "<meta name=description content='{1} {0} on sale'><h1>{1} {0}</h1>"
+        "<h2>{0}</h2><div class=sub>Maker: {1} | Part {n}</div>"
+    )
+    assert table_of(own_pages(template, rows), rows[:3], ("model", "brand")) == set(rows)
+
+
+@pytest.mark.parametrize("listed", [False, True])
+def test_a_value_may_end_at_either_of_two_marks(listed):
+    presses = "St. Olave's Press", "Tern", "Hill, Dale and Co"
+    rows = [(title, presses[n % 3]) for n, title in enumerate(TITLES)]
+    cards = pages_of(
+        lambda n, title, press: f"<div><h2>{title}</h2><p>Press: {press}{'; 2nd edition' * (n % 2)} ({1950 + n})</div>",
+        rows,
+    )
+    assert extract("".join(cards.values()) if listed else cards, rows[:4], ("title", "publisher")) == set(rows)
