@@ -13,7 +13,7 @@ from dipre_spider.extraction.cuts import Cut
 from dipre_spider.extraction.cutting import propose_cuts
 from dipre_spider.extraction.folding import find_spans
 from dipre_spider.extraction.hits import Hit, overlaps
-from dipre_spider.extraction.labels import has_label_after, has_true_label, outermost, wording
+from dipre_spider.extraction.labels import as_label, has_label_after, has_true_label, outermost, wording
 from dipre_spider.extraction.page import WHOLE, Unit, ancestors
 from dipre_spider.extraction.shapes import Shape
 from dipre_spider.extraction.visible import JSON_TAG
@@ -62,7 +62,15 @@ class Alignment:
     @cached_property
     def true_label(self) -> bool:
         labelled = any(clue.kind == "label" for clue in self.shared)
-        return labelled and all(has_true_label(hit.piece) for hit in self.hits.values())
+        return labelled and (all(has_true_label(hit.piece) for hit in self.hits.values()) or self._heads_row)
+
+    @property
+    def _heads_row(self) -> bool:
+        """Whether the label opens the value's table row, on a page of its own for each of three examples or more."""
+        label, row = ({clue.value for clue in self.shared if clue.kind == kind} for kind in ("label", "row"))
+        pieces = [hit.piece for hit in self.hits.values()]
+        apart = len({piece.page for piece in pieces}) == len(pieces) > 2
+        return apart and set(map(as_label, row)) == label and all(map(str.isalpha, label))
 
     @cached_property
     def label_after(self) -> bool:
@@ -139,7 +147,7 @@ def _profile(hit: Hit, anchor: Hit | None) -> frozenset[object]:
     clues = [
         clue
         for clue in all_clues(hit.piece)
-        if clue.kind not in {"within", "valid", "vacancy", "label_depth", "width", "row"}
+        if clue.kind not in {"within", "valid", "vacancy", "label_depth", "width", "row", "opener"}
         and clue.kind not in POSITION_KINDS
     ]
     facts += [clue for clue in clues if clue.kind in {"label", "column", "path"} or clue[::2] == ("name", 0)]

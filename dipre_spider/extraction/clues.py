@@ -194,6 +194,12 @@ def _after(piece: Piece, _: int) -> str:
     return "start" if node is None else "a heading" if node.tag in HEADINGS else f"<{node.tag}>"
 
 
+def _opener(piece: Piece, _: int) -> str:
+    """The tag that a line opens with. An extra line is often set off, as in italics."""
+    nodes = piece.nodes if piece.unit.kind == "line" else []
+    return next((node.tag or "" if node.is_element_node else "text" for node in nodes if node.text().strip()), "")
+
+
 def _heading(piece: Piece, _: int) -> str:
     page = piece.page
     if "headings" not in page.memo:
@@ -214,6 +220,7 @@ _MEASURES: dict[str, Callable[[Piece, int], str]] = {
     "label_if_any": label_before,
     "next": next_words,
     "after": _after,
+    "opener": _opener,
     "column": column_wording,
     "column_if_any": column_wording,
     "width": row_width,

@@ -86,3 +86,10 @@ def repeat_spanning_cells(section: LexborNode) -> None:
 def _holds_data(cells: list[LexborNode]) -> bool:
     texts = [cell.text().strip() for cell in cells]
     return len(cells) > 1 and all(0 < len(text) < 100 and not text.endswith((":", "：")) for text in texts)
+
+
+def adjoining(node: LexborNode, *, forward: bool) -> LexborNode | None:
+    """The element beside a node, if only blanks lie between."""
+    other = node.next if forward else node.prev
+    has_words = other is not None and other.is_text_node and other.text().strip()
+    return None if has_words else element_beside(node, forward=forward)

@@ -15,7 +15,7 @@ from selectolax.lexbor import LexborNode
 
 from dipre_spider.extraction.clues import HEADINGS
 from dipre_spider.extraction.folding import find_spans, fold, fold_value
-from dipre_spider.extraction.grids import element_beside
+from dipre_spider.extraction.grids import adjoining, element_beside
 from dipre_spider.extraction.hits import Hit, Slot, overlaps
 from dipre_spider.extraction.page import LINE, WHOLE, Page, Piece, Unit, ancestors, piece_at
 from dipre_spider.extraction.visible import BLOCKS
@@ -177,22 +177,13 @@ def _pieces_around(page: Page, place: _Place, length: int) -> Iterator[Piece]:
             found += page.pieces(element, WHOLE)
         if first.tag not in BLOCKS:
             stops = {
-                node.tag or ""
-                for node in (_element_next(first, forward=False), _element_next(last, forward=True))
-                if node
+                node.tag or "" for node in (adjoining(first, forward=False), adjoining(last, forward=True)) if node
             }
             units = [LINE, Unit("run", tuple(sorted(stops - BLOCKS)))]
             found += filter(None, (piece_at(page, element, unit, first) for unit in units))
         slack = 100 if first.tag not in BLOCKS else 20 * _is_under_heading(first)
         yield from (piece for piece in found if not level or len(piece.text) <= length + place.slack * 1.2 + slack + 2)
         first = last = element
-
-
-def _element_next(node: LexborNode, *, forward: bool) -> LexborNode | None:
-    """The element beside a node, if only blanks lie between."""
-    other = node.next if forward else node.prev
-    has_words = other is not None and other.is_text_node and other.text().strip()
-    return None if has_words else element_beside(node, forward=forward)
 
 
 def _is_under_heading(block: LexborNode) -> bool:

@@ -2,6 +2,7 @@
 
 import random
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -71,6 +72,9 @@ def _frames(shared: Clues, *, whole_page: bool) -> Iterator[tuple[Clues, float]]
     yield _only(shared, "tag", "name", "style", "link", "within"), 0.012
     if whole_page and (within := _only(shared, "within")):
         yield parent | own | within, 0.01
+        wrapping = {clue.value for clue in _only(shared, "name", below=2)}  # it may differ, as a reduced price's does
+        if own:
+            yield own | {clue for clue in within if clue.value not in wrapping}, 0.011
     yield parent, 0.014
     yield frozenset(), 0.016
 
@@ -100,6 +104,7 @@ def _refinements(alignment: Alignment, tag: str, depth: int, *, is_anchor: bool)
     yield _only(shared, "path"), 0.018
     yield label, 0.02
     yield _only(shared, "after"), 0.02
+    yield _only(shared, "opener"), 0.024
     yield part, 0.025
     yield _only(shared, "part_last"), 0.03
     yield _only(shared, "next"), 0.035
@@ -177,8 +182,8 @@ def _other_labels(alignment: Alignment, base: Reader) -> Clues:
         return frozenset()
     like = replace(base, clues=tuple(sorted(_only(alignment.shared, "tag", below=2) | _only(alignment.shared, "path"))))
     beside = (piece for hit in hits for piece in find_pieces(hit.piece.page, like)[:_MAX_LABELS])
-    labels = {measure(piece, "label") for piece in beside if has_true_label(piece)}
-    labels -= {measure(hit.piece, "label") for hit in hits}
+    shown = Counter(label for label, _ in {(measure(p, "label"), p.page) for p in beside if has_true_label(p)})
+    labels = {label for label, pages in shown.items() if pages > 1} - {measure(hit.piece, "label") for hit in hits}
     return frozenset([Clue("label_not", " ".join(sorted(labels)))] if labels else [])
 
 

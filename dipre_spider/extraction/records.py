@@ -22,11 +22,18 @@ def read_field(slot: Slot, column: Column) -> tuple[list[Hit], Reader | None]:
     said = []
     for witness in column.witnesses:
         other = slot.read(witness, column.shape)
-        if not other or fold_value(other[0].value) == fold_value(hits[0].value) or is_cut_short(other[0].value):
+        if not other or not _contradicts(other[0].value, hits[0]):
             return hits, reader
         said.append(other)
     agreed = len({fold_value(other[0].value) for other in said}) == 1
     return (said[0], column.witnesses[0]) if agreed else (hits, reader)
+
+
+def _contradicts(said: str, hit: Hit) -> bool:
+    """More text around the value is the witness's own error, unless the value's piece has that text too."""
+    own, other = fold_value(hit.value), fold_value(said)
+    padded = own in other and not is_cut_short(hit.value) and other not in fold_value(hit.piece.text)
+    return own != other and not padded and not is_cut_short(said)
 
 
 def _first_reading(slot: Slot, column: Column) -> tuple[list[Hit], Reader | None]:
@@ -50,7 +57,7 @@ def _first_reading(slot: Slot, column: Column) -> tuple[list[Hit], Reader | None
 
 def _trusted(reader: Reader, hit: Hit, column: Column) -> bool:
     if reader.cut.optional_suffix and hit.end == len(hit.piece.text) and not (reader.by_label or reader.cut.labelled):
-        if column.shape.numeric and not any(map(str.isdigit, hit.value)):  # neither the figure nor its unit is there
+        if column.shape.numeric and column.shape.is_misfit(hit.value):  # neither the figure nor its unit is there
             return False
     in_cell = any(node.tag in CELLS for node in islice(ancestors(hit.piece.element), 2))
     return not reader.positional or (in_cell and hit.piece.count == 1) or column.shape.likeness(hit.value) > 0.3

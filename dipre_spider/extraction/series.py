@@ -1,17 +1,19 @@
 """A field with several values: the like elements that follow its first."""
 
-from itertools import islice
+import re
+from itertools import islice, pairwise, takewhile
 
 from selectolax.lexbor import LexborNode
 
 from dipre_spider.extraction.clues import Clue
 from dipre_spider.extraction.cuts import LIST_SEPARATOR
-from dipre_spider.extraction.grids import CELLS, element_beside
+from dipre_spider.extraction.grids import CELLS, adjoining, element_beside
 from dipre_spider.extraction.page import Piece, ancestors
 from dipre_spider.extraction.patterns import Reader
 from dipre_spider.extraction.visible import PHRASES
 
 MAX_VALUES_OF_A_FIELD = 100
+_SECTION = re.compile(r"(?:(?:\w+:)?//[^/]*+)?+[./]*+([^/?]+)(?:/[^/]|\?)")
 
 
 def _signature(node: LexborNode) -> tuple[object, ...]:
@@ -21,7 +23,9 @@ def _signature(node: LexborNode) -> tuple[object, ...]:
 
 
 def further_cores(piece: Piece) -> list[Piece]:
-    return piece.page.pieces(piece.element, piece.unit)[1:MAX_VALUES_OF_A_FIELD] if piece.unit.kind == "core" else []
+    cores = piece.page.pieces(piece.element, piece.unit)[:MAX_VALUES_OF_A_FIELD] if piece.unit.kind == "core" else []
+    pairs = takewhile(lambda pair: not _starts_another_field(*(core.nodes[0] for core in pair)), pairwise(cores))
+    return [core for _, core in pairs]
 
 
 def series(piece: Piece, reader: Reader, anchor: Piece | None) -> list[Piece]:
@@ -63,6 +67,20 @@ def _is_item(node: LexborNode) -> bool:
     return node.tag in {"a", "li", "dd"} or (named and node.tag not in {"p", "tr", "table", "font", "b"})
 
 
+def _section(link: LexborNode) -> str:
+    """The part of the site that a link leads to, such as "author" for /author/12."""
+    found = _SECTION.match(link.attrs.get("href") or "")
+    return found[1] if found else ""
+
+
+def _starts_another_field(item: LexborNode, following: LexborNode) -> bool:
+    """With no comma between them, a clinic's link and its ward's are two fields. So are a link and a badge."""
+    if (other := adjoining(item, forward=True)) is None or other.mem_id != following.mem_id:
+        return False
+    links = [node.css_first("a[href]") for node in (item, following)]
+    return len({link and _section(link) for link in links if link or item.tag == "span"}) > 1
+
+
 def _is_whole_field(item: LexborNode, reader: Reader) -> bool:
     """Whether a label before the item's parent speaks for all lines in it."""
     labelled = reader.by_header or any(clue.kind == "label" for clue in reader.clues)
@@ -75,9 +93,8 @@ def _following_items(item: LexborNode, reader: Reader) -> list[LexborNode]:
     while node is not None and len(items) < MAX_VALUES_OF_A_FIELD:
         if node.is_element_node:
             alike = node.tag == item.tag and _signature(node) == _signature(item)
-            if alike and (
-                LIST_SEPARATOR.fullmatch(gap) or not (gap.strip() or reader.positional or not _is_item(item))
-            ):
+            runs_on = alike and not (gap.strip() or reader.positional) and _is_item(item)
+            if (alike and LIST_SEPARATOR.fullmatch(gap)) or (runs_on and not _starts_another_field(item, node)):
                 if LIST_SEPARATOR.match(node.text().lstrip()[:1]):
                     break
                 items.append(node)

@@ -98,6 +98,9 @@ class Shape:
         """Whether it names what follows, and so stands where a value is missing."""
         return bool(_LABEL.fullmatch(value)) and not any(form.endswith((":", "：")) for form in self.forms)
 
+    def lacks_figure(self, value: str) -> bool:
+        return self.numeric and not any(map(str.isdigit, value))
+
     def is_misfit(self, value: str) -> bool:
         return bool(value) and self.likeness(value) < 0.45
 
@@ -108,7 +111,7 @@ class Shape:
             score = 1.0
         elif kind == "number" and not self.numeric and "url" not in self.kinds:
             score = 0.5  # the title "1984"
-        elif self.numeric and not any(map(str.isdigit, value)):
+        elif self.lacks_figure(value):
             score = 0.2
         else:
             score = max(_KINSHIP.get(frozenset({kind, known}), 0.2) for known in self.kinds)

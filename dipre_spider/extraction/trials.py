@@ -1,5 +1,6 @@
 """Try a field's proposed readers: on the examples, then on the site's records, and score them."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -20,12 +21,14 @@ from dipre_spider.extraction.shapes import ALIKE, LABEL_FIRST, Shape, is_cut_sho
 
 Known = Mapping[int, tuple[Sequence[Slot], str]]  # for each example, the records it may be and its value
 _MAX_TRIALS = 60
+_RANGE = re.compile(r"([$£€¥]?[\d.,]{1,9}) ?[-–~] ?[$£€¥]?[\d.,]{1,9}")
 identity = lru_cache(maxsize=1 << 14)(folding.fold_value)
 
 
 def worth(value: str, shape: Shape) -> float:
     """From 0 to 1. A few examples say little about the finer points of a shape, so those count for little."""
-    likeness = shape.likeness(value) if value else 0.0
+    ends = _RANGE.fullmatch(value) if shape.numeric else None  # "1-3" is as good as "3"
+    likeness = max(map(shape.likeness, [value, *(ends.groups() if ends else ())])) if value else 0.0
     return (1 - (1 - likeness) / 4 if likeness >= ALIKE else likeness) * (0.5 if is_cut_short(value) else 1.0)
 
 

@@ -21,6 +21,7 @@ _TESTS = {
     "column": "in the column {}",
     "row": "in the row {}",
     "after": "after {}",
+    "opener": "opening with {}",
     "part": "part {}",
     "part_last": "part {} from the end",
 }

@@ -71,7 +71,7 @@ def test_a_street_is_found_below_a_line_that_only_some_pages_have():
 
     def page(n, title, street):
         motto, hours = "Best bread in town<br>" * (n % 4 == 3), "<br>Closed on Mondays" * (n % 2)
-        return f"<p><b>{title}</b><br>{motto}{street}<br>Leeds{hours}</p>"
+        return f"<p><b>{title}</b><br>{motto}{street}<br>{NAMES[n]} Town{hours}</p>"
 
     assert extract(pages_of(page, rows), rows[:3], ("title", "street")) == set(rows)
 
@@ -91,8 +91,9 @@ def test_a_related_item_does_not_win_by_standing_where_the_seeds_did():
     rows = [(title, grades[n % 4]) for n, title in enumerate(TITLES)]
 
     def page(n, title, grade):
-        own = f"{'<div>New</div>' * (n > 18)}<div class=meta>{grade} - {n + 80} min</div>"
-        return f"<div><h1>{title}</h1>{own}</div><div><h4>Next</h4><div class=meta>{grades[(n + 1) % 4]}</div></div>"
+        own = f"{'<div>New</div>' * (n > 18)}<div class=meta>{grade} - {NAMES[n]}</div>"
+        others = "".join(f"<div><h4>Next</h4><div class=meta>{grades[(n + k) % 4]}</div></div>" for k in (1, 2))
+        return f"<div><h1>{title}</h1>{own}</div>{others}"
 
     pages = pages_of(page, rows)
     assert extract(dict(list(pages.items())[:18]), rows[:3], ("title", "grade"), later=pages) == set(rows)
@@ -101,8 +102,8 @@ def test_a_related_item_does_not_win_by_standing_where_the_seeds_did():
 def test_first_words_elsewhere_do_not_shorten_a_labelled_value():
     rows = [(title, ("Acme", "Borg", "Corvo", "Delta Works")[n % 4]) for n, title in enumerate(TITLES)]
     template = (
-        "<meta name=description content='{1} {0} on sale'><h1>{1} {0}</h1>"
-        "<h2>{0}</h2><div class=sub>Maker: {1} | Part {n}</div>"
+        "<meta name=description content='{1} Z{n} on sale'><meta name=keywords content='{1} Y{n} cheap'>"
+        "<h1>{0}</h1><div class=sub>Maker: {1} | Part {n}</div>"
     )
     assert table_of(own_pages(template, rows), rows[:3], ("model", "brand")) == set(rows)
 
@@ -116,3 +117,83 @@ def test_a_value_may_end_at_either_of_two_marks(listed):
         rows,
     )
     assert extract("".join(cards.values()) if listed else cards, rows[:4], ("title", "publisher")) == set(rows)
+
+
+@pytest.mark.parametrize(
+    "further", ["<span class=tag><a href=/ward/3>Old Tales</a></span>", "<span class=tag>Old Tales</span>"]
+)
+def test_a_link_to_another_section_or_a_badge_is_no_further_value(further):
+    rows = list(zip(TITLES, NAMES, strict=True))
+
+    def page(n, title, name):
+        return f"<h1>{title}</h1><p><span class=tag><a href=/people/{n}>{name}</a></span> {further * (n % 2)}</p>"
+
+    assert extract(pages_of(page, rows), rows[:3], ("title", "who")) == set(rows)
+
+
+def test_a_line_that_is_set_off_does_not_shift_the_plain_ones():
+    rows = list(zip(TITLES, NAMES, strict=True))
+
+    def page(n, title, name):
+        award, note = "<i>Gold Medal</i><br>" * (n % 3 == 2), "<br>No Dogs" * (n % 2)
+        return f"<p><b>{title}</b><br>{award}{name}<br>{NAMES[-n - 1]} Road{note}</p>"
+
+    assert extract(pages_of(page, rows), [rows[0], rows[1], rows[3]], ("title", "host")) == set(rows)
+
+
+def test_words_in_a_prices_place_are_not_replaced_by_a_related_items_price():
+    rows = [(title, "On request" if n % 3 == 2 and n > 2 else f"£{n + 111},000") for n, title in enumerate(TITLES)]
+    template = "<h1>{0}</h1><div><p class=price>{1}</p></div><div><p>£9{n}0,500</p><p>£8{n}0,500</p></div>"
+    found = extract(own_pages(template, rows), rows[:3], ("title", "price"))
+    assert {row for row in found if "£" in row[1]} == {row for row in rows if "£" in row[1]}
+
+
+def test_a_range_is_not_cut_down_to_one_of_its_ends():
+    rows = [(title, "1-3" if n % 3 == 2 else str(n % 4 + 2)) for n, title in enumerate(TITLES)]
+    pages = own_pages("<div><h1>{0}</h1>{1} credit hours<br>Taught in room A{n}</div>", rows)
+    assert extract(pages, [rows[0], rows[1], rows[3]], ("title", "credits")) == set(rows)
+
+
+def test_a_sentence_is_not_read_where_a_figure_and_its_unit_are_missing():
+    rows = [(title, "" if n % 4 == 3 else str(n * 70 + 500)) for n, title in enumerate(TITLES)]
+
+    offers = "Move in now and get $200 off the rent", "Sunny, with 2 rooms at the park", "Only 5 minutes from town"
+
+    def page(n, title, size):
+        return f"<h1>{title}</h1><h2>Flat - {f'{size}ft² ' * bool(size)}{offers[n % 3]}</h2>"
+
+    assert filled(extract(pages_of(page, rows), rows[:3], ("title", "size"))) == filled(rows)
+
+
+def test_the_first_cell_of_a_row_labels_it_without_a_colon_or_bold():
+    rows = [(title, "" if n % 4 == 3 else NAMES[n]) for n, title in enumerate(TITLES)]
+
+    def page(n, title, name):
+        facts = ("Shelf", n, "Box", n), name and ("Editor", name), ("Painter", NAMES[-n - 1], "Year", 1900 + n)
+        return f"<h1>{title}</h1>{table(*facts)}"
+
+    assert filled(extract(pages_of(page, rows), rows[:3], ("title", "who"))) == filled(rows)
+
+
+def test_a_reduced_price_is_read_in_its_other_wrapper():
+    rows = [(title, f"${n + 11}.50") for n, title in enumerate(TITLES)]
+    usual = "<span class=regular><span class=price>{}</span></span>"
+    reduced = "<p class=old-price><span class=price>$99.00</span></p><p class=special><span class=price>{}</span></p>"
+
+    def page(n, title, price):
+        own = (reduced if n % 4 == 3 else usual).format(price)
+        return f"<div id=side>{usual.format(f'${n + 50}.25')}</div><div id=main><h1>{title}</h1><div>{own}</div></div>"
+
+    assert extract(pages_of(page, rows), rows[:3], ("title", "price")) == set(rows)
+
+
+def test_two_copies_with_more_text_around_the_value_do_not_overrule_it():
+    rows = list(zip(TITLES, NAMES, strict=True))
+
+    def page(n, title, name):
+        copy = f"{title}{' - Nights' * (n > 20)} - {name} - Jobs"
+        head = f"<title>{copy}</title><meta name=description content='{copy}'>"
+        return f"{head}<h1>{title}</h1><div class=sub>{name} - Leeds</div>"
+
+    pages = pages_of(page, rows)
+    assert extract(dict(list(pages.items())[:20]), rows[:3], ("title", "firm"), later=pages) == set(rows)

@@ -1,0 +1,116 @@
+"""Where one reader finds a value and another finds none: is the field missing there, or only marked up otherwise?"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from dipre_spider.extraction.clues import all_clues
+from dipre_spider.extraction.hits import Slot
+from dipre_spider.extraction.shapes import Shape
+from dipre_spider.extraction.trials import Trial
+
+_FAR_FETCHED = 0.12  # further doubt
+
+
+def surest(trials: Sequence[Trial], shape: Shape, slots: Sequence[Slot]) -> Trial:
+    """A reader that counts fills the gaps of one that knows its field, but with other fields' values."""
+    equals = (trial for trial in trials if trial.score > trials[0].score - 0.002 and trial.values == trials[0].values)
+    best = next((trial for trial in equals if trial.sure), trials[0])
+    filled = sum(map(bool, best.values))
+    if (
+        best.reader.tag in {"h1", "title"}
+        and best.plain
+        and len(set(best.values) - {""}) >= 0.8 * filled
+        and not shape.numeric
+    ):
+        return best  # it names each page
+    spared: set[int] = set()  # places that rightly lack the values; their narrower readers lack them too
+    for trial in trials:
+        if not _may_yield(best, trial, shape, slots):
+            continue
+        if best.plain and _is_the_figure(best, trial):
+            spared.add(trial.proposal.source)
+        if trial.proposal.source in spared:
+            continue
+        fills = fills_of(best, trial, shape)
+        if trial.sure and 0 < len(fills) - len(fills_of(trial, best, shape)) <= 0.75 * filled:
+            odd = (
+                _are_odd(fills, shape)
+                or fills_from_another_field(best, trial, slots)
+                or are_disputed(best, fills, trials)
+            )
+            if trial.explained or odd or not best.plain or (is_cut_around(best, trial) and not best.explained):
+                return best if _are_vouched_for(best, fills, trials) else trial
+    return best
+
+
+def _may_yield(best: Trial, other: Trial, shape: Shape, slots: Sequence[Slot]) -> bool:
+    if other.proposal.doubt > best.proposal.doubt + _FAR_FETCHED or other.reader.by_shape:
+        return False
+    if not best.sure or best.explained:
+        return not best.sure
+    outranks = other.reader.cut.whole or (other.reader.cut.labelled and best.reader.positional)
+    counts_rows = best.reader.positional and best.reader.side == "page"
+    if (outranks and not best.reader.cut.whole) or (counts_rows and other.proposal.labelled):
+        return True
+    return (
+        other.named and _are_odd(fills_of(best, other, shape), shape) and fills_from_another_field(best, other, slots)
+    )
+
+
+def fills_of(wider: Trial, narrower: Trial, shape: Shape) -> list[tuple[int, str]]:
+    """What the one reads where the other finds nothing, or only words in a figure's place, such as "On request"."""
+    pairs = enumerate(zip(wider.values, narrower.values, strict=True))
+    return [
+        (n, own)
+        for n, (own, other) in pairs
+        if own and (not other or shape.lacks_figure(other) > shape.lacks_figure(own))
+    ]
+
+
+def _are_odd(fills: Sequence[tuple[int, str]], shape: Shape) -> bool:
+    return shape.numeric and all(shape.likeness(value) < 0.75 for _, value in fills)
+
+
+def _is_the_figure(best: Trial, narrower: Trial) -> bool:
+    """Whether the gaps are filled with figures that are all of their element: only their form or wrapping differs."""
+    fills = [hit for hit, value in zip(best.hits, narrower.values, strict=True) if hit and not value]
+    alone = all(hit.value == hit.piece.text and any(map(str.isdigit, hit.value)) for hit in fills)
+    return (
+        bool(fills) and alone and bool(best.reader.cut.form or narrower.reader.cut.form) and best.shares_place(narrower)
+    )
+
+
+def fills_from_another_field(best: Trial, sure: Trial, slots: Sequence[Slot]) -> bool:
+    """Whether elements like those that fill the gaps also stand beside the value. Its other forms would not."""
+    fills = [hit for hit, value in zip(best.hits, sure.values, strict=True) if hit and not value]
+    filled = [(slot, hit) for slot, hit in zip(slots, sure.hits, strict=True) if hit][:20]
+    if not fills or not filled:
+        return False
+    names = frozenset.intersection(*(all_clues(hit.piece) for hit in fills[:20]))
+    names = names.difference(*(all_clues(hit.piece) for _, hit in filled))
+    own = tuple(sorted(clue for clue in names if clue.kind == "name" and clue.level < 2))
+    other = replace(best.reader, clues=own)
+    return bool(own) and 3 * sum(bool(slot.candidates(other)) for slot, _ in filled) > len(filled)
+
+
+def _are_vouched_for(best: Trial, fills: Sequence[tuple[int, str]], trials: Sequence[Trial]) -> bool:
+    """By a heading, unless a value is merely its first word; or, for most of them, by any other place."""
+    headings = [other for other in trials if other.reader.tag == "h1" and other.reader.cut.suffix != " "]
+    others = [other for other in trials if other.varies and not other.shares_place(best)]
+    confirmed = sum(any(other.values[n] == value for other in others) for n, value in fills)
+    return 2 * confirmed > len(fills) or any(other.values[n] == value for other in headings for n, value in fills)
+
+
+def are_disputed(best: Trial, fills: Sequence[tuple[int, str]], trials: Sequence[Trial]) -> bool:
+    """Whether another place, which agrees on all other records, says something else in each of these."""
+    gaps = dict(fills)
+
+    def disputes(other: Trial) -> bool:
+        pairs = [(n, own, other.values[n]) for n, own in enumerate(best.values) if own]
+        return all(own not in said and said not in own if n in gaps else said == own for n, own, said in pairs)
+
+    return not best.named and any(other.varies and disputes(other) for other in trials)
+
+
+def is_cut_around(outer: Trial, inner: Trial) -> bool:
+    return inner.reader.cut.whole and not outer.reader.cut.whole and outer.shares_place(inner)
