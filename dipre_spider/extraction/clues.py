@@ -136,6 +136,11 @@ def path_of(piece: Piece) -> str:
     return _lineage(piece.page, piece.element).path
 
 
+def setting_of(piece: Piece) -> str:
+    """Its path, and how it is set off if it is a line."""
+    return path_of(piece) + measure(piece, "opener")
+
+
 def place_clues(piece: Piece) -> set[Clue]:
     """The clues that come from tags and attributes alone."""
     lineage = _lineage(piece.page, piece.element)
@@ -197,7 +202,8 @@ def _after(piece: Piece, _: int) -> str:
 def _opener(piece: Piece, _: int) -> str:
     """The tag that a line opens with. An extra line is often set off, as in italics."""
     nodes = piece.nodes if piece.unit.kind == "line" else []
-    return next((node.tag or "" if node.is_element_node else "text" for node in nodes if node.text().strip()), "")
+    first = next((node for node in nodes if node.text().strip()), None)
+    return "" if first is None else f"<{first.tag}>" if first.is_element_node and first.tag != "a" else "text"
 
 
 def _heading(piece: Piece, _: int) -> str:

@@ -109,6 +109,8 @@ def _literal(text: str) -> str:
         return "|".join(map(_literal, text.split(EITHER)))
     if text == ".":  # not an initial's, nor a decimal point
         return r"(?<!\b[a-z])\.(?!\S)"
+    if text == ". ":
+        return r"(?<!\b[a-z])\.(?: |$)"
     if text == ",":
         return r"(?<!\d),|,(?!\d)"
     body = "".join(r"\d+" if token.isdigit() else re.escape(token) for token in TOKEN.findall(text))

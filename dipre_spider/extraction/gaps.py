@@ -24,6 +24,7 @@ def surest(trials: Sequence[Trial], shape: Shape, slots: Sequence[Slot]) -> Tria
     ):
         return best  # it names each page
     spared: set[int] = set()  # places that rightly lack the values; their narrower readers lack them too
+    complete: set[object] = set()  # labelled readings with no gap; their narrower readers lack values by accident
     for trial in trials:
         if not _may_yield(best, trial, shape, slots):
             continue
@@ -31,8 +32,10 @@ def surest(trials: Sequence[Trial], shape: Shape, slots: Sequence[Slot]) -> Tria
             spared.add(trial.proposal.source)
         if trial.proposal.source in spared:
             continue
-        fills = fills_of(best, trial, shape)
-        if trial.sure and 0 < len(fills) - len(fills_of(trial, best, shape)) <= 0.75 * filled:
+        fills, kind = fills_of(best, trial, shape), (trial.proposal.source, trial.reader.cut)
+        if trial.explained and trial.plain and not fills:
+            complete.add(kind)
+        if trial.sure and kind not in complete and 0 < len(fills) - len(fills_of(trial, best, shape)) <= 0.75 * filled:
             odd = (
                 _are_odd(fills, shape)
                 or fills_from_another_field(best, trial, slots)

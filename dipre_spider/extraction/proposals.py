@@ -17,6 +17,7 @@ from dipre_spider.extraction.clues import (
     escape_name,
     measure,
     path_of,
+    setting_of,
 )
 from dipre_spider.extraction.cuts import Cut
 from dipre_spider.extraction.grids import cell_below
@@ -43,7 +44,7 @@ class Proposal:
     source: int  # proposals from one alignment share it
     labelled: bool  # a label or column header says what the value is
     marked: bool  # a class, id or kind of link does
-    paths: frozenset[str]  # the blocks that lead to the examples
+    settings: frozenset[str]  # of the examples
     words: frozenset[str]  # what the page calls the examples
     hints: tuple[Clue, ...]  # for the reader, if it is chosen
     guessed: bool = False  # a last resort: it serves several records, with nothing to show that it should
@@ -278,7 +279,7 @@ def propose(
         inner.tag in BLOCKS for node in piece.nodes if node.is_element_node for inner in islice(node.traverse(), 1, 50)
     )
     proposals, is_shared = [], bool(anchors and _heads_group(alignment, anchors))
-    paths = frozenset(path_of(hit.piece) for hit in alignment.hits.values())
+    settings = frozenset(setting_of(hit.piece) for hit in alignment.hits.values())
     said = [clue.value for clue in _only(shared, "label", "column")]
     telling = _only(shared, "part", "after", "label") | _only(shared, "name", "nth", below=2)
     for reader, doubt in places:
@@ -300,7 +301,7 @@ def propose(
                     guess = side == "above" and not is_shared
                     words = frozenset([as_label(cut.prefix)] if cut.prefix else said) - {""}
                     proposal = Proposal(
-                        placed, total, source, labelled or cut.labelled, marked, paths, words, hints, guess
+                        placed, total, source, labelled or cut.labelled, marked, settings, words, hints, guess
                     )
                     proposals.append(proposal)
     return sorted(proposals, key=lambda proposal: proposal.doubt)

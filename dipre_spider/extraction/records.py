@@ -60,7 +60,8 @@ def _trusted(reader: Reader, hit: Hit, column: Column) -> bool:
         if column.shape.numeric and column.shape.is_misfit(hit.value):  # neither the figure nor its unit is there
             return False
     in_cell = any(node.tag in CELLS for node in islice(ancestors(hit.piece.element), 2))
-    return not reader.positional or (in_cell and hit.piece.count == 1) or column.shape.likeness(hit.value) > 0.3
+    least = 0.45 if column.shape.numeric else 0.3
+    return not reader.positional or (in_cell and hit.piece.count == 1) or column.shape.likeness(hit.value) > least
 
 
 def read_record(slot: Slot, columns: Sequence[Column], anchor: int | None) -> Record:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import islice
 
 from dipre_spider.extraction import folding
-from dipre_spider.extraction.clues import path_of
+from dipre_spider.extraction.clues import setting_of
 from dipre_spider.extraction.cuts import Cut
 from dipre_spider.extraction.grids import CELLS
 from dipre_spider.extraction.hits import Hit, Slot, overlaps
@@ -217,7 +217,7 @@ def _try(proposal: Proposal, later: bool, slots: Sequence[Slot], shape: Shape) -
             counts[len(hits)] += 1
             if later:
                 lists[tuple(hit.value for hit in hits)] += 1
-            strays += path_of(hits[0].piece) not in proposal.paths
+            strays += setting_of(hits[0].piece) not in proposal.settings
             poached += slot.poaches(hits[0]) and reader.is_within
             rivals += _has_rival(slot.candidates(reader), hits, reader, shape)
     filled = counts.total() or 1

@@ -160,7 +160,7 @@ def test_a_sentence_is_not_read_where_a_figure_and_its_unit_are_missing():
     offers = "Move in now and get $200 off the rent", "Sunny, with 2 rooms at the park", "Only 5 minutes from town"
 
     def page(n, title, size):
-        return f"<h1>{title}</h1><h2>Flat - {f'{size}ft² ' * bool(size)}{offers[n % 3]}</h2>"
+        return f"<h1>{title}</h1><h2>{n % 3 + 1} beds - {f'{size}ft² ' * bool(size)}{offers[n % 3]}</h2>"
 
     assert filled(extract(pages_of(page, rows), rows[:3], ("title", "size"))) == filled(rows)
 
@@ -197,3 +197,19 @@ def test_two_copies_with_more_text_around_the_value_do_not_overrule_it():
 
     pages = pages_of(page, rows)
     assert extract(dict(list(pages.items())[:20]), rows[:3], ("title", "firm"), later=pages) == set(rows)
+
+
+def test_the_last_line_of_an_address_is_no_phone_number():
+    rows = [(title, "" if n % 5 == 4 else f"(020) 555-01{n + 10}") for n, title in enumerate(TITLES)]
+
+    def page(n, title, phone):
+        lines = [*["Rear Door"] * (n % 2), "Mill Road", f"York, NE 684{n + 10}", phone]
+        return f"<h1>{title}</h1><address>{'<br>'.join(filter(None, lines))}</address>"
+
+    assert filled(extract(pages_of(page, rows), rows[:3], ("title", "phone"))) == filled(rows)
+
+
+def test_an_initial_is_no_full_stop_before_a_value():
+    rows = [(title, name.replace(" ", " R. ") if n > 2 else name) for n, (name, title) in enumerate(make_books(12))]
+    pages = own_pages("<h1>{0}</h1><p>Dir. {1}, France</p>", rows)
+    assert extract(pages, rows[:3], ("title", "director")) == set(rows)
