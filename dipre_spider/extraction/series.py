@@ -13,7 +13,7 @@ from dipre_spider.extraction.patterns import Reader
 from dipre_spider.extraction.visible import PHRASES
 
 MAX_VALUES_OF_A_FIELD = 100
-_SECTION = re.compile(r"(?:(?:\w+:)?//[^/]*+)?+[./]*+([^/?]+)(?:/[^/]|\?)")
+_SECTION = re.compile(r"(?:(?:\w+:)?//[^/]*+)?+[./]*+([^/?]+)(?:/([^/?]+)|\?)")
 
 
 def _signature(node: LexborNode) -> tuple[object, ...]:
@@ -67,18 +67,21 @@ def _is_item(node: LexborNode) -> bool:
     return node.tag in {"a", "li", "dd"} or (named and node.tag not in {"p", "tr", "table", "font", "b"})
 
 
-def _section(link: LexborNode) -> str:
-    """The part of the site that a link leads to, such as "author" for /author/12."""
+def _section(link: LexborNode) -> tuple[str, str]:
+    """The part of the site that a link leads to, and the next step: "author" and "12" for /author/12."""
     found = _SECTION.match(link.attrs.get("href") or "")
-    return found[1] if found else ""
+    return (found[1], found[2] or "") if found else ("", "")
 
 
 def _starts_another_field(item: LexborNode, following: LexborNode) -> bool:
     """With no comma between them, a clinic's link and its ward's are two fields. So are a link and a badge."""
     if (other := adjoining(item, forward=True)) is None or other.mem_id != following.mem_id:
         return False
-    links = [node.css_first("a[href]") for node in (item, following)]
-    return len({link and _section(link) for link in links if link or item.tag == "span"}) > 1
+    first, second = (node.css_first("a[href]") for node in (item, following))
+    if first is None or second is None:
+        return item.tag == "span" and first is not second
+    (section, step), (other_section, other_step) = _section(first), _section(second)
+    return section != other_section and not (step and step == other_step)  # as in /ann/books and /bo/books
 
 
 def _is_whole_field(item: LexborNode, reader: Reader) -> bool:

@@ -131,6 +131,17 @@ def test_a_link_to_another_section_or_a_badge_is_no_further_value(further):
     assert extract(pages_of(page, rows), rows[:3], ("title", "who")) == set(rows)
 
 
+def test_links_to_folders_named_after_each_value_are_further_values():
+    def page(n, title, name):
+        names = [name, NAMES[-n - 1]][: 1 + n % 2]
+        links = " ".join(f"<a class=who href=/{each.replace(' ', '-')}/index.html>{each}</a>" for each in names)
+        return f"<h1>{title}</h1><p>{links}</p>"
+
+    rows = list(zip(TITLES, NAMES, strict=True))
+    seconds = {(TITLES[n], NAMES[-n - 1]) for n in range(1, len(rows), 2)}
+    assert extract(pages_of(page, rows), rows[:3], ("title", "who")) == {*rows, *seconds}
+
+
 def test_a_line_that_is_set_off_does_not_shift_the_plain_ones():
     rows = list(zip(TITLES, NAMES, strict=True))
 
