@@ -81,7 +81,8 @@ def _starts_another_field(item: LexborNode, following: LexborNode) -> bool:
     if first is None or second is None:
         return item.tag == "span" and first is not second
     (section, step), (other_section, other_step) = _section(first), _section(second)
-    return section != other_section and not (step and step == other_step)  # as in /ann/books and /bo/books
+    named_after_values = step == other_step and step[:1].isalpha()  # as in /ann/books and /bo/books
+    return section != other_section and not named_after_values
 
 
 def _is_whole_field(item: LexborNode, reader: Reader) -> bool:
