@@ -66,7 +66,12 @@ def _best(seen: Sequence[tuple[Sighting, Ref]], count: int) -> list[tuple[Sighti
     # Pages named after its category, say, must not crowd out the one named after the record.
     by_field = {item[0].titled_by: item for item in reversed(titled) if item[0].titled_by >= 0}
     titled = [item for n, item in enumerate(titled) if n < 2 or by_field.get(item[0].titled_by) is item]
-    return list(dict.fromkeys(item for pair in zip_longest(titled, closest[:count]) for item in pair if item))
+    best = list(dict.fromkeys(item for pair in zip_longest(titled, closest[:count]) for item in pair if item))
+    # Boxes of related items hold some of a record's values closer together than its own page holds all of them.
+    most = max(sighting.spelled for sighting, _ in best[:count])
+    fuller = [item for item in seen if item[0].spelled > most]
+    fuller.sort(key=lambda item: (-item[0].spelled, item[0].spread, item[1]))
+    return list(dict.fromkeys([*fuller[:2], *best]))
 
 
 def _within_budget(refs: Iterable[Ref]) -> set[Ref]:

@@ -32,14 +32,17 @@ def choose_column(
         return None
     first = surest(trials, shape, slots)
     trials.remove(first)
-    hinted = replace(first.reader, hints=() if first.reader.skip else first.proposal.hints)
-    readers = [hinted, *_fallbacks(first, trials, shape, slots), *_by_label_or_class(first, slots)]
+    readers = [_hinted(first), *_fallbacks(first, trials, shape, slots), *_by_label_or_class(first, slots)]
     read = (cleaned([hit], first.reader, shape)[0].value for hit in first.hits if hit)
     learned = Shape.of([*(value for _, value in known.values()), *(v for v in read if worth(v, shape) > 0.92)])
     proposal = first.proposal
     named = proposal.labelled or first.named
     column = Column(tuple(readers), learned, witnesses=_witnesses(first, trials))
     return Choice(column, proposal.doubt, proposal.labelled, named, proposal.guessed)
+
+
+def _hinted(trial: Trial) -> Reader:
+    return replace(trial.reader, hints=() if trial.reader.skip else trial.proposal.hints)
 
 
 def _fallbacks(first: Trial, others: Sequence[Trial], shape: Shape, slots: Sequence[Slot]) -> list[Reader]:
@@ -65,7 +68,7 @@ def _fallbacks(first: Trial, others: Sequence[Trial], shape: Shape, slots: Seque
                 kept.append(trial)
             if len(kept) == _MAX_FALLBACKS:
                 break
-    return [trial.reader for trial in kept]
+    return list(map(_hinted, kept))
 
 
 def _by_label_or_class(first: Trial, slots: Sequence[Slot]) -> list[Reader]:

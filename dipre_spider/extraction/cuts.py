@@ -61,10 +61,20 @@ class Cut:
     @property
     def labelled(self) -> bool:
         """Whether its own words say what the value is: a label before it, or a sentence around it."""
+        before = self.prefix * (not self.optional_prefix)
+        return (any(map(str.isalpha, before)) and before.rstrip().endswith((":", "："))) or self.spoken
+
+    @property
+    def spoken(self) -> bool:
+        """Whether it asks for a sentence around the value."""
         before, after = self.prefix * (not self.optional_prefix), self.suffix * (not self.optional_suffix)
         words = [bool(re.search(rf"[a-z]{{2}}|[{CJK}]{{2}}", text, re.I)) for text in (before, after)]
-        spoken = words[1] and (self.prefix == CLAUSE or words[0])
-        return (any(map(str.isalpha, before)) and before.rstrip().endswith((":", "："))) or (spoken and not self.form)
+        return (
+            words[1]
+            and (self.prefix == CLAUSE or words[0])
+            and not self.form
+            and not before.rstrip().endswith((":", "："))
+        )
 
     def spans(self, text: str) -> list[Span]:
         if self.form:

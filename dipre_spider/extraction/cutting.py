@@ -8,6 +8,7 @@ from itertools import takewhile
 from dipre_spider.extraction.cuts import CLAUSE, EITHER, LIST_SEPARATOR, TOKEN, Cut
 from dipre_spider.extraction.dates import ANY_DATE
 from dipre_spider.extraction.folding import CJK, Span
+from dipre_spider.extraction.shapes import are_one_name
 
 _NEARBY = 400  # characters
 _BRACKETS = ("()", "[]", "（）")
@@ -72,6 +73,8 @@ def _form(values: Sequence[str]) -> str:
         return rf"(?<![\d.,])\d{{{width - 1}}}{last}(?![.,]?\d)"
     if all(re.fullmatch(ANY_DATE, value, re.I) for value in values):
         return ANY_DATE
+    if are_one_name(values):
+        return ""
     forms = {
         "".join(
             r"\d+(?:[.,]\d+)*" if token[0].isdigit() else r"[^\W\d]+" if token.isalpha() else re.escape(token)

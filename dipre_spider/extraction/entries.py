@@ -20,12 +20,13 @@ _CONTROLS = "input, select, textarea"
 
 def entries(page: Page, labels: Sequence[str]) -> list[Piece]:
     """The value that the page gives under the first of the labels that it has. Several values belong to a list."""
-    for label in labels:
-        nodes = _labels(page).get(label, []) if _may_have(page, label) else []
-        found = {piece.text: piece for node in nodes[:10] if (piece := _value_after(page, node, label))}
-        if found:
-            return list(found.values()) if len(found) == 1 else []
-    return []
+    found = next(filter(None, (values_under(page, label) for label in labels)), [])
+    return found if len(found) == 1 else []
+
+
+def values_under(page: Page, label: str) -> list[Piece]:
+    nodes = _labels(page).get(label, []) if _may_have(page, label) else []
+    return list({piece.text: piece for node in nodes[:10] if (piece := _value_after(page, node, label))}.values())
 
 
 @lru_cache(maxsize=256)

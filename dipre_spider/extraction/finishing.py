@@ -6,10 +6,12 @@ from dataclasses import replace
 
 from dipre_spider.extraction.clues import measure
 from dipre_spider.extraction.cuts import LIST_SEPARATOR, Cut
+from dipre_spider.extraction.entries import values_under
 from dipre_spider.extraction.hits import Hit, Slot
 from dipre_spider.extraction.labels import as_label, wording
 from dipre_spider.extraction.page import Unit
 from dipre_spider.extraction.patterns import Column, Reader
+from dipre_spider.extraction.relabelled import under_other_labels
 from dipre_spider.extraction.trials import identity
 from dipre_spider.extraction.trimming import marked_parts
 
@@ -29,7 +31,9 @@ def finished(column: Column, name: str, examples: Sequence[Hit], slots: Sequence
     more = [*_by_name(first, name), *_without_suffix(first, examples)]
     if first.side == "page":
         lookups = [*_lookup(first, name, examples), *_any_heading(first)]
+        lookups = [reader for reader in lookups if not _is_used_twice(reader, examples)]
         more += [reader for reader in lookups if _agrees(reader, column, slots, readings[0])]
+        more += under_other_labels(column, examples, slots)
     return replace(
         column,
         readers=(*column.readers, *more),
@@ -72,6 +76,12 @@ def _lookup(first: Reader, field: str, examples: Sequence[Hit]) -> list[Reader]:
 def _any_heading(first: Reader) -> list[Reader]:
     """Pages in another template may keep their main heading, without its class."""
     return [replace(first, clues=(), hints=())] if first.tag == "h1" and first.clues and not first.skip else []
+
+
+def _is_used_twice(lookup: Reader, examples: Sequence[Hit]) -> bool:
+    """Whether an example's page has the label on something else too. That remains where the value is missing."""
+    pages = (hit.piece.page for hit in examples if lookup.unit.kind == "entry")
+    return any(len(values_under(page, label)) > 1 for page in pages for label in lookup.unit.names)
 
 
 def _agrees(reader: Reader, column: Column, slots: Sequence[Slot], usual: Sequence[list[Hit]]) -> bool:

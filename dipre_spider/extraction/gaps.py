@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from dipre_spider.extraction.clues import all_clues
 from dipre_spider.extraction.hits import Slot
+from dipre_spider.extraction.labels import has_true_label, wording
 from dipre_spider.extraction.shapes import Shape
 from dipre_spider.extraction.trials import Trial
 
@@ -41,14 +42,35 @@ def surest(trials: Sequence[Trial], shape: Shape, slots: Sequence[Slot]) -> Tria
                 or fills_from_another_field(best, trial, slots)
                 or are_disputed(best, fills, trials)
             )
-            if trial.explained or odd or not best.plain or (is_cut_around(best, trial) and not best.explained):
+            if (
+                (trial.explained and _explains_gaps(trial, best, fills))
+                or odd
+                or not best.plain
+                or (is_cut_around(best, trial) and not best.explained)
+            ):
                 return best if _are_vouched_for(best, fills, trials) else trial
     return best
+
+
+def _explains_gaps(labelled: Trial, best: Trial, fills: Sequence[tuple[int, str]]) -> bool:
+    """Words that the examples share may be chance, such as a badge. Another field would bring words of its own."""
+    hits = [hit for n, _ in fills if (hit := best.hits[n])]
+    if best.reader.side != "page":
+        return True
+    if best.reader.cut.whole:
+        return any(has_true_label(hit.piece, with_colon=True) for hit in hits)
+    return not labelled.reader.cut.prefix or len({wording(hit.piece.text[: hit.start]) for hit in hits}) < 3
 
 
 def _may_yield(best: Trial, other: Trial, shape: Shape, slots: Sequence[Slot]) -> bool:
     if other.proposal.doubt > best.proposal.doubt + _FAR_FETCHED or other.reader.by_shape:
         return False
+    if (
+        other.reader.cut.spoken
+        and other.reader.side == "page"
+        and (best.reader.cut.whole or other.agreement(best) < 0.8)
+    ):
+        return False  # the examples' pages may share a sentence by chance
     if not best.sure or best.explained:
         return not best.sure
     outranks = other.reader.cut.whole or (other.reader.cut.labelled and best.reader.positional)

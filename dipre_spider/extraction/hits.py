@@ -209,6 +209,8 @@ class Slot:
         if len(hits) <= reader.skip:
             return []
         first = hits[reader.skip] if reader.skip or len(hits) == 1 else _likeliest(hits[:5], reader)
+        if self.anchor is None and reader.hints and _is_left_empty(self.page, reader, first):
+            return []
         if first.piece.text[first.end - 1] in ":：" and shape.is_label(first.value):
             return []
         if not reader.many:
@@ -233,7 +235,17 @@ def _likeliest(hits: list[Hit], reader: Reader) -> Hit:
     if reader.cut.optional_suffix and (ended := [hit for hit in hits if hit.end < len(hit.piece.text)]):
         if ended[0] is hits[0] or any(map(str.isalpha, reader.cut.suffix)):  # mere punctuation may stand anywhere
             hits = ended
-    return max(hits, key=lambda hit: sum(clue.holds(hit.piece) for clue in reader.hints))
+    return max(hits, key=lambda hit: _familiarity(hit.piece, reader))
+
+
+def _familiarity(piece: Piece, reader: Reader) -> int:
+    return sum(clue.holds(piece) for clue in reader.hints)
+
+
+def _is_left_empty(page: Page, reader: Reader, found: Hit) -> bool:
+    """Whether the examples' own element is there, with nothing in it. What was found further on is something else."""
+    first = find_pieces(page, reader)[0]
+    return not first.text and _familiarity(first, reader) > _familiarity(found.piece, reader)
 
 
 def _lead_in(hit: Hit) -> str:

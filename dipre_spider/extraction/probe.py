@@ -37,6 +37,7 @@ _DISGUISES = (
     *(form % vowel for vowel in b"aeio" for form in (b"&#%d;", b"&#x%x;")),  # against address harvesters
 )
 _FEW = 50
+_TELLING = 9  # bytes; so long a value is in no title by chance
 CLOSE = 400  # characters between the values of one record in a list
 FAR = 1_000_000
 
@@ -46,11 +47,13 @@ class Sighting(NamedTuple):
 
     `in_title` is 0 if the page's title does not name it, else the share of the title that field `titled_by` makes up.
     If `whole`, the page has all of its longest value, not just that value's longest word.
+    `spelled` counts the values that it has letter for letter, needed or not.
     """
 
     known: int
     spread: int
     whole: bool
+    spelled: int
     in_title: float = 0
     titled_by: int = -1
 
@@ -149,7 +152,9 @@ class Probe:
                 spread = min(sum(_gap(gist, at, len(first), needle) for needle in rest) for at in starts[:20])
                 values = (self._known[number][f] for f in self._needed)  # a link may be written relative to the page
                 whole = fold_bytes(max((v for v in values if "://" not in v), key=len, default="")) in gist
-                sightings.append(Sighting(number, spread, whole, *self._share(number, titles)))
+                few = self._known[number] if len(self._known) <= _FEW else ()  # among many, others make up for a miss
+                spelled = sum(map(stands, map(fold_bytes, few)))
+                sightings.append(Sighting(number, spread, whole, spelled, *self._share(number, titles)))
                 if len(sightings) == _MAX_SIGHTINGS:
                     break
         return sightings
@@ -161,9 +166,7 @@ class Probe:
         if best[0] or any(needle in title and self._sharers[needle] == 1 for needle in needles):
             for f, value in enumerate(map(fold_bytes, self._known[number])):
                 holders = [len(each) for each in titles if value and value in each]
-                if holders and (
-                    needles[0] in value or len(value) >= 0.4 * min(holders) or 4 * len(value) >= len(title)
-                ):
+                if holders and (needles[0] in value or len(value) >= min(0.4 * min(holders), len(title) / 4, _TELLING)):
                     best = max(best, (len(value) / len(title), f))
         return round(best[0], 4), best[1]
 

@@ -103,7 +103,7 @@ def _refinements(alignment: Alignment, tag: str, depth: int, *, is_anchor: bool)
     if not is_anchor:  # which an icon would narrow to one kind of record
         yield _only(shared, "icon"), 0.004
     yield _only(shared, "path"), 0.018
-    yield label, 0.02
+    yield label, 0.02 + 0.02 * any("0" in clue.value for clue in _only(label, "label"))  # that is another value
     yield _only(shared, "after"), 0.02
     yield _only(shared, "opener"), 0.024
     yield part, 0.025
@@ -131,6 +131,8 @@ def _cuts(alignment: Alignment, pages: Sequence[Page], base: Reader) -> list[tup
         distinct.setdefault(tuple(tuple(cut.spans(text)) for text in sample), (cut, doubt))
         if len(distinct) == _MAX_CUTS:
             break
+    if all(cut.labelled for cut, _ in distinct.values()):  # the examples may share those words by chance
+        return [*distinct.values(), *[(cut, doubt) for cut, doubt in cuts if not cut.labelled][:1]]
     return list(distinct.values())
 
 
@@ -299,7 +301,8 @@ def propose(
                         spills and not cut.whole and not cut.form and (cut.optional_suffix or not cut.suffix)
                     )
                     guess = side == "above" and not is_shared
-                    words = frozenset([as_label(cut.prefix)] if cut.prefix else said) - {""}
+                    unit = as_label(cut.suffix) if cut.names_a_number and alignment.shape.numeric else ""
+                    words = frozenset([unit, *([as_label(cut.prefix)] if cut.prefix else said)]) - {""}
                     proposal = Proposal(
                         placed, total, source, labelled or cut.labelled, marked, settings, words, hints, guess
                     )

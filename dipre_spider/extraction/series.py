@@ -56,7 +56,9 @@ def _names_item(clue: Clue, piece: Piece) -> bool:
 def _inner(item: LexborNode, model: LexborNode) -> LexborNode | None:
     """The item's like element, unless words of its own ("Illustrated by") make it another field."""
     node = next((node for node in item.iter() if _signature(node) == _signature(model)), None)
-    return node if node is not None and not any(map(str.isalnum, item.text(deep=False))) else None
+    before = node and element_beside(node, forward=False)
+    labelled = before is not None and before.text().rstrip().endswith((":", "："))
+    return None if labelled or any(map(str.isalnum, item.text(deep=False))) else node
 
 
 def _is_item(node: LexborNode) -> bool:

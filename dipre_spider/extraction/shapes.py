@@ -1,7 +1,7 @@
 """What a column's values look like, and how well another value fits in."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -57,6 +57,11 @@ def is_cut_short(value: str) -> bool:
     return value.endswith(("...", "…"))
 
 
+def are_one_name(values: Sequence[str]) -> bool:
+    """Such as U2 or PG-13. Its digits say nothing of the column's other values."""
+    return len(set(values)) == 1 and re.fullmatch(r"[^\W\d_]+-?\d\d?", values[0]) is not None
+
+
 @dataclass(frozen=True)
 class Shape:
     """The kinds, forms and lengths that a column has shown.
@@ -74,7 +79,7 @@ class Shape:
     def of(cls, values: Iterable[str]) -> "Shape":
         distinct = sorted(set(filter(None, values))) or ["?"]
         kinds = {traits(value)[0] for value in distinct}
-        if len(distinct) == 1 and re.fullmatch(r"[^\W\d_]+\d\d?", distinct[0]):  # a name, such as U2, may have a digit
+        if are_one_name(distinct):
             kinds.add("words")
         forms = {traits(value)[1] for value in distinct}
         lengths = list(map(_size, distinct))

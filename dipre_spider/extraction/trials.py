@@ -122,7 +122,10 @@ def ranked_trials(
     proposals: Sequence[Proposal], known: Known, slots: Sequence[Slot], shape: Shape, *, name: str, borrowed: bool
 ) -> list[Trial]:
     """What the proposals that give back the examples read in the `slots`, the best first."""
+    proposals = [_labelled_by(proposal, as_label(name)) for proposal in proposals]
     verified = sorted(_verified(proposals, known, shape, borrowed=borrowed), key=lambda item: item[0].doubt)
+    if shape.numeric:  # figures side by side are several fields
+        verified = [(p, later) for p, later in verified if not later or p.reader.cut.split] or verified
     if any(proposal.labelled and not later for proposal, later in verified):  # the rest take other fields for values
         verified = [(proposal, later) for proposal, later in verified if proposal.labelled or not later]
     firsts = {proposal.source: n for n, (proposal, _) in reversed(list(enumerate(verified)))}  # each place has a say
@@ -137,9 +140,17 @@ def ranked_trials(
     return sorted(trials, key=lambda trial: -trial.score)
 
 
+def _labelled_by(proposal: Proposal, name: str) -> Proposal:
+    """Words before a value that are the field's name are its label, however they are marked up."""
+    labels = (clue.value for clue in proposal.reader.clues if clue.kind == "label")
+    if proposal.labelled or name not in labels:
+        return proposal
+    return replace(proposal, labelled=True, doubt=proposal.doubt - 0.04)
+
+
 def _is_called(words: str, name: str) -> bool:
     """Whether the page calls a value what the user calls its field."""
-    return words == name or (len(name) > 3 and words.endswith(name) and len(words) < 20)
+    return words == name or (len(name) > 3 and (words.endswith(name) or words.startswith(name)) and len(words) < 20)
 
 
 def _variations(proposal: Proposal, shape: Shape) -> Iterator[Proposal]:

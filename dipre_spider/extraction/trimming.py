@@ -16,6 +16,9 @@ from dipre_spider.extraction.shapes import LABEL_FIRST, Shape, traits
 _NEXT_LABEL = re.compile(r"(?<=\d)[\s,;|，；]+[^\W\d][^\d:：]{0,15}[:：]")
 _TWO_UNITS = re.compile(r"(?:\d+ ?[^\W\d]{1,7}\.? ?){2,3}")  # 1 hr 40 mins
 _BAR = re.compile(r" ?([|｜•]|· )")
+_SENTENCE_GOES_ON = re.compile(r"[^\W\d] [a-z]+ $|[(\[]$")
+_FIGURE_IN_WORDS = re.compile(r"(?:[^\W\d][^\d:：]{1,20}[:：] ?)?(\S*\d)(?:[.;] [^\W\d].*)?")
+_NEXT_ENTRY = re.compile(r"[,;，；|] ?[^\W\d]{1,12}(?:: |：)")
 _PART_TAGS = frozenset({"span", "em", "i", "small", "a", "label", "div", "font"})
 _TAG_CLASS = re.compile(r"\b(?:label|tag|flag|status|ribbon)\b")
 
@@ -26,14 +29,24 @@ def cleaned(hits: list[Hit], reader: Reader, shape: Shape, parts: Collection[str
         return hits
     first, *more = hits
     if not reader.cut.form and not (shape.numeric and traits(first.value)[1] in shape.forms):
-        first = _without_extras(first, parts)
+        first = _without_words(_without_extras(first, parts), shape)
     if reader.cut.whole:
         return [_without_remarks(first, reader, shape) if shape.numeric else _without_next_field(first), *more]
     if reader.cut.labelled and shape.numeric and (following := _NEXT_LABEL.search(first.value)):
         ends = [at for at in range(following.start(), following.end()) if first.value[at] == " "]  # it may have a unit
         end = next((at for at in ends if traits(first.value[:at])[1] in shape.forms), following.start())
         return [first._replace(end=first.start + end)]
+    if reader.cut.labelled and not shape.has_colons and (following := _NEXT_ENTRY.search(first.value, 1)):
+        return [first._replace(end=first.start + following.start())]
     return [first if reader.cut.form else _without_next_item(first, shape), *more]
+
+
+def _without_words(hit: Hit, shape: Shape) -> Hit:
+    """A bare figure, less a label before it ("Now: $5") or a sentence after it."""
+    found = _FIGURE_IN_WORDS.fullmatch(hit.value) if shape.kinds == ("number",) else None
+    if found is None or traits(found[1])[0] != "number":
+        return hit
+    return hit._replace(start=hit.start + found.start(1), end=hit.start + found.end(1))
 
 
 def _without_next_item(hit: Hit, shape: Shape) -> Hit:
@@ -90,9 +103,11 @@ def marked_parts(hit: Hit) -> Iterator[Part]:
         nodes = list(islice(nodes[0].iter(include_text=True), 30)) if nodes[0].is_element_node else []
     for n, node in enumerate(nodes):
         if node.tag in _PART_TAGS and len(text := " ".join(node.text().split())) <= 30:
-            find = piece.text.rfind if 2 * n >= len(nodes) else piece.text.find
+            at = piece.text.find(
+                text, len(" ".join("".join(other.text() for other in nodes[:n]).split())) - 1 if n else 0
+            )
             classes = (node.attrs.get("class") or "").split()
-            if (at := find(text, hit.start, hit.end)) >= 0 and text != hit.value:
+            if hit.start <= at <= hit.end - len(text) and text != hit.value:
                 if classes or node.tag == "label" or (node.tag == "a" and text[0] in "(["):
                     at_edge = at == hit.start or at + len(text) == hit.end
                     yield Part(node, ".".join([node.tag or "", *classes[:1]]), text, at, at_edge)
@@ -102,12 +117,19 @@ def _is_blank(node: LexborNode) -> bool:
     return not node.text().strip()
 
 
+def _is_in_sentence(hit: Hit, part: Part) -> bool:
+    text = hit.piece.text
+    before, after = text[hit.start : part.start], text[part.start + len(part.text) : hit.end]
+    return bool(_SENTENCE_GOES_ON.search(before[-30:]) or re.match(r" [a-z]{2}", after))
+
+
 def _without_extras(hit: Hit, parts: Collection[str] | None) -> Hit:
     """Some rows put an element of its own at one end of the value: a label, "Sold out", a link to a map."""
     for part in [part for part in marked_parts(hit) if part.at_edge]:
         classes = " ".join(node.attrs.get("class") or "" for node in part.node.css("[class]")[:3])
         leads, is_tag = part.start == hit.start, _TAG_CLASS.search(classes)
         is_new = parts is not None and part.kind not in parts and any(map(str.isalpha, part.text))
+        is_new = is_new and not _is_in_sentence(hit, part)
         if is_tag or is_new or (leads and LABEL_FIRST.fullmatch(part.text.replace(":", ": "))):
             text = hit.piece.text
             start, end = (part.start + len(part.text), hit.end) if leads else (hit.start, part.start)

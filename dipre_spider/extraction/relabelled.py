@@ -1,0 +1,37 @@
+"""A figure may stand under another label on some pages: "Sale" for "Our price", "Starting bid" for "Current bid".
+
+Another field stands beside the figure on some page. Another name for it never does.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from dipre_spider.extraction.clues import Clue, all_clues, measure
+from dipre_spider.extraction.hits import Hit, Slot, find_pieces
+from dipre_spider.extraction.patterns import Column, Reader
+from dipre_spider.extraction.shapes import traits
+
+_MAX_BESIDE = 40
+
+
+def under_other_labels(column: Column, examples: Sequence[Hit], slots: Sequence[Slot]) -> list[Reader]:
+    """A reader for each label that stands in the examples' place only where theirs is missing."""
+    first, shape = column.readers[0], column.shape
+    if not (shape.numeric and first.by_label and examples):
+        return []
+    shared = frozenset.intersection(*(all_clues(hit.piece) for hit in examples))
+    wrapping = {clue.value for clue in shared if clue[::2] == ("name", 1)}  # it may change with the label
+    place = {
+        c for c in shared if c.kind in {"path", "within", "column", "valid"} or c[::2] in {("name", 0), ("tag", 1)}
+    }
+    place = {clue for clue in place if clue.kind != "within" or clue.value not in wrapping}
+    bare = replace(first, clues=tuple(sorted(place)), many=False, by_shape=False, skip=0)
+    gaps = [slot for slot in slots if not any(slot.read(reader, shape) for reader in column.readers)]
+    filled = (slot for slot in slots if slot not in gaps)
+    beside = {measure(piece, "label") for slot in filled for piece in find_pieces(slot.page, bare)[:_MAX_BESIDE]}
+    labels = set[str]()
+    for slot in gaps:
+        figures = (hit for hit in slot.candidates(bare) if traits(hit.value)[1] in shape.forms)
+        if len(new := {measure(hit.piece, "label") for hit in figures} - beside) == 1:  # of two, either may be meant
+            labels |= new
+    return [replace(bare, clues=(*bare.clues, Clue("label", label))) for label in sorted(labels - {""})[:3]]
