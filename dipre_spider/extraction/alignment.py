@@ -8,13 +8,14 @@ from functools import cached_property
 from itertools import islice
 from math import log1p
 
-from dipre_spider.extraction.clues import NEAR, POSITION_KINDS, Clue, all_clues, best_names
+from dipre_spider.extraction.clues import NEAR, POSITION_KINDS, Clue, all_clues, best_names, is_first_heading
 from dipre_spider.extraction.cuts import Cut
 from dipre_spider.extraction.cutting import propose_cuts
 from dipre_spider.extraction.folding import find_spans
 from dipre_spider.extraction.hits import Hit, overlaps
 from dipre_spider.extraction.labels import as_label, has_label_after, has_true_label, outermost, wording
 from dipre_spider.extraction.page import WHOLE, Unit, ancestors
+from dipre_spider.extraction.patterns import ANY_HEADING
 from dipre_spider.extraction.shapes import Shape
 from dipre_spider.extraction.visible import JSON_TAG
 
@@ -171,7 +172,8 @@ def align(
         for hit in hits:
             unit = hit.piece.unit
             side = example in anchors and hit.spot >= anchors[example].spot
-            groups[hit.piece.element.tag, "run" if unit.kind == "run" else unit, side][example].append(hit)
+            for tag in [hit.piece.element.tag, *[ANY_HEADING] * (not anchors and is_first_heading(hit.piece))]:
+                groups[tag, "run" if unit.kind == "run" else unit, side][example].append(hit)
     needed = min(needed, len(found))
     lineups = [
         lineup

@@ -28,6 +28,7 @@ HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "caption", "legend"})
 SELECTOR_KINDS = frozenset({"tag", "name", "style", "link", "within"})
 POSITION_KINDS = frozenset({"nth", "nth_last", "part", "part_last"})
 
+_SUBHEADINGS = HEADINGS - {"h1", "caption", "legend"}
 _NAMING = frozenset({"itemprop", "itemtype", "property", "name", "data-testid", "data-field", "data-label", "headers"})
 _STYLING = frozenset("rel role type size color face width align valign bgcolor colspan style".split())
 _LINK_PARTS = re.compile(r"(?<=/)[A-Za-z][\w.-]*[/?]|^[A-Za-z][\w.-]*[/?:]|(?<=[?&])[A-Za-z][\w-]*=")
@@ -206,12 +207,21 @@ def _opener(piece: Piece, _: int) -> str:
     return "" if first is None else f"<{first.tag}>" if first.is_element_node and first.tag != "a" else "text"
 
 
-def _heading(piece: Piece, _: int) -> str:
-    page = piece.page
+def _headings(page: Page) -> tuple[list[int], list[LexborNode]]:
     if "headings" not in page.memo:
         nodes = page.select(",".join(sorted(HEADINGS)))
         page.memo["headings"] = [page.positions[node.mem_id] for node in nodes], nodes
-    positions, nodes = page.memo["headings"]
+    found: tuple[list[int], list[LexborNode]] = page.memo["headings"]
+    return found
+
+
+def is_first_heading(piece: Piece) -> bool:
+    """Whether it opens a page that is a part of a manual. Its level then tells how deep the part lies."""
+    return piece.element.tag in _SUBHEADINGS and _headings(piece.page)[1][0].mem_id == piece.element.mem_id
+
+
+def _heading(piece: Piece, _: int) -> str:
+    positions, nodes = _headings(piece.page)
     inside = {node.mem_id for node in islice(ancestors(piece.element), NEAR)}
     at = bisect_left(positions, piece.position)
     for node in reversed(nodes[max(at - 2, 0) : at]):

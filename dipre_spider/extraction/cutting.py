@@ -77,7 +77,7 @@ def _form(values: Sequence[str]) -> str:
         return ""
     forms = {
         "".join(
-            r"\d+(?:[.,]\d+)*" if token[0].isdigit() else r"[^\W\d]+" if token.isalpha() else re.escape(token)
+            r"\d++(?:[.,]\d++)*+" if token[0].isdigit() else r"[^\W\d]+" if token.isalpha() else re.escape(token)
             for token in re.findall(r"\d+(?:[.,]\d+)*|[^\W\d_]+|.", value)
         )
         for value in values

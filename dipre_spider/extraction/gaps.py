@@ -71,6 +71,8 @@ def _may_yield(best: Trial, other: Trial, shape: Shape, slots: Sequence[Slot]) -
         and (best.reader.cut.whole or other.agreement(best) < 0.8)
     ):
         return False  # the examples' pages may share a sentence by chance
+    if is_cut_around(other, best) and not other.explained:
+        return False  # and so the words beside an element
     if not best.sure or best.explained:
         return not best.sure
     outranks = other.reader.cut.whole or (other.reader.cut.labelled and best.reader.positional)
@@ -134,7 +136,7 @@ def are_disputed(best: Trial, fills: Sequence[tuple[int, str]], trials: Sequence
         pairs = [(n, own, other.values[n]) for n, own in enumerate(best.values) if own]
         return all(own not in said and said not in own if n in gaps else said == own for n, own, said in pairs)
 
-    return not best.named and any(other.varies and disputes(other) for other in trials)
+    return not best.named and any(other.varies and other.plain and disputes(other) for other in trials)
 
 
 def is_cut_around(outer: Trial, inner: Trial) -> bool:

@@ -12,7 +12,7 @@ from dipre_spider.extraction.entries import entries
 from dipre_spider.extraction.grids import cell_below
 from dipre_spider.extraction.labels import wording
 from dipre_spider.extraction.page import Page, Piece, Unit, ancestors, cell_around, is_old_figure
-from dipre_spider.extraction.patterns import Column, Reader
+from dipre_spider.extraction.patterns import ANY_HEADING, Column, Reader
 from dipre_spider.extraction.series import MAX_VALUES_OF_A_FIELD, further_cores, series
 from dipre_spider.extraction.shapes import ALIKE, Shape
 from dipre_spider.extraction.visible import BLOCKS
@@ -45,7 +45,7 @@ def find_pieces(page: Page, reader: Reader) -> list[Piece]:
         page.matched[key] = entries(page, reader.unit.names)
     if key not in page.matched:
         if key[:2] not in page.matched:
-            elements = page.select(reader.selector)
+            elements = page.select(reader.selector)[: 1 if reader.tag == ANY_HEADING else None]
             if not reader.tag:
                 elements = [element for element in elements if element.tag in BLOCKS] + page.select("body")
             page.matched[key[:2]] = _pieces_of(page, elements, reader.unit)

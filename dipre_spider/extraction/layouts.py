@@ -129,6 +129,7 @@ class Workbench:
         own = {e: self.own_slots(layout, e, hit.piece.page) for e, hit in layout.alignment.hits.items()}
         sample = self.sample(layout, limit)
         if layout.anchor is None:
+            sample = [*sample, *self._further_records(layout, sample)]
             sample = _of_one_record(sample, [slot for slots in own.values() for slot in slots], layout.proposals)
         choices = {f: choice for f, choice in layout.choices.items() if f == layout.anchor}
         for f in (f for f in self.fields if f != layout.anchor):
@@ -141,6 +142,12 @@ class Workbench:
             elif f == layout.lead or (known and f in self.lesson.schema.needed):
                 return None
         return replace(layout, choices=choices) if len(choices) >= min(2, len(self.fields)) else None
+
+    def _further_records(self, layout: Layout, sample: Sequence[Slot]) -> list[Slot]:
+        """Pages that are built otherwise than the examples', but have their fields. Readers differ most on these."""
+        readers = [min(each, key=lambda p: p.doubt).reader for each in layout.proposals.values() if each]
+        others = (slot for page in self.lesson.pages for slot in page_slots(page, None) if slot not in sample)
+        return [s for s in others if sum(bool(s.candidates(r)) for r in readers) >= max(len(readers) - 1, 2)]
 
     def _apart(self, proposals: list[Proposal], known: Known, choices: Mapping[int, Choice]) -> list[Proposal]:
         """Where the examples have one value in two fields, the second field must be read in another place."""
@@ -286,6 +293,8 @@ class Workbench:
         for f, name in enumerate(self.lesson.schema.fields):
             examples = [record[f][0] for record in records if record[f]]
             columns[f] = finished(columns[f], name, examples, self.sample(layout), is_anchor=f == layout.anchor)
+            holds = (n for n in self.fields if any(r[f] and r[n] and overlaps(r[f][0], r[n][0]) for r in records))
+            columns[f] = replace(columns[f], holds=tuple(holds))
         choices = layout.choices.values()
         return Pattern(
             site=self.lesson.site,

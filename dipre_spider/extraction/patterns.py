@@ -19,6 +19,9 @@ from dipre_spider.extraction.visible import JSON_TAG
 Values = tuple[str, ...]
 Side = Literal["page", "after", "before", "above", "column"]
 
+ANY_HEADING = "h1-h6"  # as a reader's tag
+_TAG_SELECTORS = {"": "body *", ANY_HEADING: ":is(h1, h2, h3, h4, h5, h6)"}
+
 
 @dataclass(frozen=True)
 class Reader:
@@ -47,7 +50,7 @@ class Reader:
     @cached_property
     def selector(self) -> str:
         own = [clue.selector() for clue in self.clues if clue.kind in SELECTOR_KINDS]
-        return (escape_name(self.tag) or "body *") + "".join(own)
+        return (_TAG_SELECTORS.get(self.tag) or escape_name(self.tag)) + "".join(own)
 
     @cached_property
     def tests(self) -> tuple[Clue, ...]:
@@ -93,6 +96,7 @@ class Column:
     witnesses: tuple[Reader, ...] = ()
     parts: tuple[str, ...] | None = None  # the kinds of inner elements that belong to a value, once that is known
     strangers: tuple[str, ...] = ()  # the wording of values that are the next field's
+    holds: tuple[int, ...] | None = None  # the fields that stand within an example's value, once that is known
 
 
 @dataclass(frozen=True)

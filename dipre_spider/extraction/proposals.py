@@ -15,6 +15,7 @@ from dipre_spider.extraction.clues import (
     attribute_test,
     best_names,
     escape_name,
+    is_first_heading,
     measure,
     path_of,
     setting_of,
@@ -24,7 +25,7 @@ from dipre_spider.extraction.grids import cell_below
 from dipre_spider.extraction.hits import Hit, find_pieces, overlaps
 from dipre_spider.extraction.labels import as_label, has_true_label
 from dipre_spider.extraction.page import COMPLETED, LINE, WHOLE, Page, Piece, Unit, ancestors, cell_around, tooltip
-from dipre_spider.extraction.patterns import Reader, Side
+from dipre_spider.extraction.patterns import ANY_HEADING, Reader, Side
 from dipre_spider.extraction.trimming import cleaned
 from dipre_spider.extraction.visible import BLOCKS
 
@@ -274,6 +275,8 @@ def propose(
     if anchors and any(overlaps(hit, anchors[example]) for example, hit in alignment.hits.items()):
         base, cuts = replace(base, may_overlap=True), [(cut, doubt + 0.04) for cut, doubt in cuts]
     places = _places(alignment, base, pages, whole_page=whole_page, is_anchor=not (whole_page or anchors))
+    if whole_page and all(is_first_heading(hit.piece) for hit in alignment.hits.values()):
+        places.append((replace(base, tag=ANY_HEADING, clues=()), 0.01))
     if not whole_page and piece.unit.visible and cuts[0][0].labelled and cuts[0][0].prefix and cuts[0][0].suffix:
         places.append((replace(base, tag="", unit=LINE, clues=()), 0.02))  # a sentence may stand anywhere
     # A cut that may run to the end of its piece should stop at the end of the line.
@@ -288,7 +291,9 @@ def propose(
         kinds = {clue.kind for clue in reader.clues}
         labelled = "column" in kinds or ("label" in kinds and alignment.true_label)
         labelled |= "next" in kinds and alignment.label_after
-        marked = reader.tag == "h1" or any(c.kind in {"name", "link", "icon"} and c.level < 2 for c in reader.clues)
+        marked = reader.tag in {"h1", ANY_HEADING} or any(
+            c.kind in {"name", "link", "icon"} and c.level < 2 for c in reader.clues
+        )
         hints = tuple(sorted(telling.difference(reader.clues)))
         # Words that merely stand beside it may change. Its gaps would then not be those of a missing field.
         marked = marked and (labelled or kinds.isdisjoint({"label", "next"}))

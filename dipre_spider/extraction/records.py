@@ -86,4 +86,26 @@ def read_record(slot: Slot, columns: Sequence[Column], anchor: int | None) -> Re
             if rival != field and overlaps(hits[0], readings[rival][0][0]):
                 loser, owners[hits[0].value] = sorted((field, rival), key=sureness)
                 record[loser] = []
+    for field, (hits, reader) in enumerate(readings):
+        column = columns[field]
+        if record[field] and reader and column.holds is not None and _may_stray(hits[0], reader, column):
+            others = (other[0] for n, other in enumerate(record) if other and n not in column.holds)
+            if inner := next((other for other in others if _lies_within(other, hits[0])), None):
+                record[field] = [*_before(hits[0], inner), *hits[1:]]
     return record
+
+
+def _may_stray(hit: Hit, reader: Reader, column: Column) -> bool:
+    unended = reader.cut.optional_suffix and hit.end == len(hit.piece.text)
+    return unended or (not reader.by_label and (reader.positional or reader is not column.readers[0]))
+
+
+def _lies_within(inner: Hit, outer: Hit) -> bool:
+    return inner.end - inner.start < outer.end - outer.start and inner.value in outer.value and overlaps(inner, outer)
+
+
+def _before(hit: Hit, other: Hit) -> list[Hit]:
+    """A value that ran on into another field, as "Ace (1990)" did, ends there. Else it is that field's line."""
+    head = hit.value[: hit.value.rindex(other.value)]
+    kept = head.rstrip(" ([（,，;|-–")
+    return [hit._replace(end=hit.start + len(kept))] if kept and head[len(kept) :].strip() else []

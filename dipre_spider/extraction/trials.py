@@ -41,6 +41,7 @@ class Trial:
     hits: list[Hit | None]
     rivalry: float  # the share of records in which it matched other values too
     strays: bool  # whether it guessed at values in other blocks than the examples
+    several: float  # the share of records in which it read further values, though no example is one
     score: float
 
     @property
@@ -137,6 +138,7 @@ def ranked_trials(
     _reward_agreement(trials)
     _discount_respelling(trials, known)
     _discount_repeats(trials, known)
+    _discount_lists(trials)
     return sorted(trials, key=lambda trial: -trial.score)
 
 
@@ -246,10 +248,21 @@ def _try(proposal: Proposal, later: bool, slots: Sequence[Slot], shape: Shape) -
     # With nothing to name it, a value from elsewhere in the page fills a gap that should stay one.
     strays *= not proposal.labelled and not proposal.marked
     score -= 1.5 * strays / len(slots)
-    score += 0.02 * (proposal.reader.many and filled > counts[1] and not reader.cut.split)
-    trial = Trial(proposal, values, places, rivals / filled, bool(strays or foreign), score)
+    several = (1 - counts[1] / filled) * (proposal.reader.many and not reader.cut.split and bool(counts))
+    score += 0.02 * bool(several)
+    if reader.side == "page":
+        score += _prominence([hit for hit in places if hit])
+    trial = Trial(proposal, values, places, rivals / filled, bool(strays or foreign), several * (not later), score)
     trial.score += (0.06 if proposal.labelled and shape.numeric else 0.02) * trial.varies
     return trial
+
+
+def _prominence(hits: Sequence[Hit]) -> float:
+    """A page speaks of its own record first, and above all in a heading that has only set words besides."""
+    headed = [h for h in hits if h.piece.page.is_main_heading(h.piece.element) and h.piece.element.tag != "title"]
+    wordings = {hit.piece.text[: hit.start] + hit.piece.text[hit.end :] for hit in headed}
+    depth = sum(hit.piece.position / (len(hit.piece.page.nodes) + 200) for hit in hits)
+    return (0.07 * (len(headed) - len(wordings) + bool(headed)) - 0.06 * depth) / max(len(hits), 1)
 
 
 def _labelled(values: Sequence[str], shape: Shape) -> list[str]:
@@ -347,3 +360,11 @@ def _discount_repeats(trials: list[Trial], known: Known) -> None:
         for trial in trials:
             share = max(Counter(filter(None, trial.values)).values(), default=0) / len(trial.values)
             trial.score -= 0.05 * share + max(share - 0.5, 0) * (trial.reader.side == "page")
+
+
+def _discount_lists(trials: list[Trial]) -> None:
+    """A list that nothing labels may merely begin with the value. That is to the credit of its other places."""
+    lists = (t for t in trials if t.several and t.reader.side == "page" and not t.proposal.labelled)
+    if longest := max(lists, key=lambda trial: trial.score, default=None):
+        for trial in filter(longest.shares_place, trials):
+            trial.score -= 0.1 * longest.several

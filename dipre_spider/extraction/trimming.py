@@ -17,7 +17,7 @@ _NEXT_LABEL = re.compile(r"(?<=\d)[\s,;|，；]+[^\W\d][^\d:：]{0,15}[:：]")
 _TWO_UNITS = re.compile(r"(?:\d+ ?[^\W\d]{1,7}\.? ?){2,3}")  # 1 hr 40 mins
 _BAR = re.compile(r" ?([|｜•]|· )")
 _SENTENCE_GOES_ON = re.compile(r"[^\W\d] [a-z]+ $|[(\[]$")
-_FIGURE_IN_WORDS = re.compile(r"(?:[^\W\d][^\d:：]{1,20}[:：] ?)?(\S*\d)(?:[.;] [^\W\d].*)?")
+_FIGURE_IN_WORDS = re.compile(r"(?:[^\W\d][^\d:：]{1,20}[:：] ?)?(\S*\d)(?:[.;:] [^\W\d].*)?")
 _NEXT_ENTRY = re.compile(r"[,;，；|] ?[^\W\d]{1,12}(?:: |：)")
 _PART_TAGS = frozenset({"span", "em", "i", "small", "a", "label", "div", "font"})
 _TAG_CLASS = re.compile(r"\b(?:label|tag|flag|status|ribbon)\b")
@@ -129,7 +129,7 @@ def _without_extras(hit: Hit, parts: Collection[str] | None) -> Hit:
         classes = " ".join(node.attrs.get("class") or "" for node in part.node.css("[class]")[:3])
         leads, is_tag = part.start == hit.start, _TAG_CLASS.search(classes)
         is_new = parts is not None and part.kind not in parts and any(map(str.isalpha, part.text))
-        is_new = is_new and not _is_in_sentence(hit, part)
+        is_new = is_new and not _is_in_sentence(hit, part) and not (leads and part.text[0].islower())
         if is_tag or is_new or (leads and LABEL_FIRST.fullmatch(part.text.replace(":", ": "))):
             text = hit.piece.text
             start, end = (part.start + len(part.text), hit.end) if leads else (hit.start, part.start)
