@@ -71,28 +71,34 @@ def read_record(slot: Slot, columns: Sequence[Column], anchor: int | None) -> Re
         else read_field(slot, column)
         for field, column in enumerate(columns)
     ]
-    # Where a line is missing, counting lands on another field's value. It stays with the surer field.
-    owners: dict[str, int] = {}
     record = [hits for hits, _ in readings]
-
-    def sureness(field: int) -> tuple[bool, bool, float]:
-        hits, reader = readings[field]
-        is_first = reader is None or reader is columns[field].readers[0]
-        return reader is None or not reader.positional, is_first, columns[field].shape.likeness(hits[0].value)
-
-    for field, (hits, _) in enumerate(readings):
-        if hits and hits[0].piece.unit.visible:
-            rival = owners.setdefault(hits[0].value, field)
-            if rival != field and overlaps(hits[0], readings[rival][0][0]):
-                loser, owners[hits[0].value] = sorted((field, rival), key=sureness)
-                record[loser] = []
+    _share_out(record, [reader for _, reader in readings], columns)
     for field, (hits, reader) in enumerate(readings):
         column = columns[field]
-        if record[field] and reader and column.holds is not None and _may_stray(hits[0], reader, column):
-            others = (other[0] for n, other in enumerate(record) if other and n not in column.holds)
-            if inner := next((other for other in others if _lies_within(other, hits[0])), None):
-                record[field] = [*_before(hits[0], inner), *hits[1:]]
+        if record[field] and column.holds is not None:
+            strays = reader is not None and _may_stray(hits[0], reader, column)
+            if strays or len(hits) > 1:
+                others = [other[0] for n, other in enumerate(record) if other and n not in column.holds]
+                further = (hit for hit in hits[1:] if not any(overlaps(hit, other) for other in others))
+                record[field] = [*(_without_others(hits[0], others) if strays else hits[:1]), *further]
     return record
+
+
+def _share_out(record: Record, readers: Sequence[Reader | None], columns: Sequence[Column]) -> None:
+    """Where a line is missing, counting lands on another field's value. It stays with the surer field."""
+    owners: dict[str, int] = {}
+
+    def sureness(field: int) -> tuple[bool, bool, float]:
+        reader, column = readers[field], columns[field]
+        is_first = reader is None or reader is column.readers[0]
+        return reader is None or not reader.positional, is_first, column.shape.likeness(record[field][0].value)
+
+    for field, hits in enumerate(record):
+        if hits and hits[0].piece.unit.visible:
+            rival = owners.setdefault(hits[0].value, field)
+            if rival != field and overlaps(hits[0], record[rival][0]):
+                loser, owners[hits[0].value] = sorted((field, rival), key=sureness)
+                record[loser] = []
 
 
 def _may_stray(hit: Hit, reader: Reader, column: Column) -> bool:
@@ -100,12 +106,12 @@ def _may_stray(hit: Hit, reader: Reader, column: Column) -> bool:
     return unended or (not reader.by_label and (reader.positional or reader is not column.readers[0]))
 
 
-def _lies_within(inner: Hit, outer: Hit) -> bool:
-    return inner.end - inner.start < outer.end - outer.start and inner.value in outer.value and overlaps(inner, outer)
-
-
-def _before(hit: Hit, other: Hit) -> list[Hit]:
+def _without_others(hit: Hit, others: Sequence[Hit]) -> list[Hit]:
     """A value that ran on into another field, as "Ace (1990)" did, ends there. Else it is that field's line."""
-    head = hit.value[: hit.value.rindex(other.value)]
-    kept = head.rstrip(" ([（,，;|-–")
-    return [hit._replace(end=hit.start + len(kept))] if kept and head[len(kept) :].strip() else []
+    value = hit.value
+    for other in others:
+        if other.end - other.start < len(value) and other.value in value and overlaps(other, hit):
+            head = value[: value.rindex(other.value)]
+            kept = head.rstrip(" ([（,，;|-–")
+            return [hit._replace(end=hit.start + len(kept))] if kept and head[len(kept) :].strip() else []
+    return [hit]

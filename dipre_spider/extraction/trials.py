@@ -29,7 +29,9 @@ def worth(value: str, shape: Shape) -> float:
     """From 0 to 1. A few examples say little about the finer points of a shape, so those count for little."""
     ends = _RANGE.fullmatch(value) if shape.numeric else None  # "1-3" is as good as "3"
     likeness = max(map(shape.likeness, [value, *(ends.groups() if ends else ())])) if value else 0.0
-    return (1 - (1 - likeness) / 4 if likeness >= ALIKE else likeness) * (0.5 if is_cut_short(value) else 1.0)
+    return (1 - (1 - likeness) / 4 if likeness >= ALIKE else likeness) * (
+        0.5 if is_cut_short(value) or value.endswith(("(", "[", "（")) else 1.0
+    )
 
 
 @dataclass(eq=False)
@@ -262,7 +264,7 @@ def _prominence(hits: Sequence[Hit]) -> float:
     headed = [h for h in hits if h.piece.page.is_main_heading(h.piece.element) and h.piece.element.tag != "title"]
     wordings = {hit.piece.text[: hit.start] + hit.piece.text[hit.end :] for hit in headed}
     depth = sum(hit.piece.position / (len(hit.piece.page.nodes) + 200) for hit in hits)
-    return (0.07 * (len(headed) - len(wordings) + bool(headed)) - 0.06 * depth) / max(len(hits), 1)
+    return (0.04 * (len(headed) - len(wordings) + bool(headed)) - 0.06 * depth) / max(len(hits), 1)
 
 
 def _labelled(values: Sequence[str], shape: Shape) -> list[str]:
