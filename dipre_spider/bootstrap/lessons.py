@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, KeysView, Sequence
+from heapq import nsmallest
 from itertools import islice, zip_longest
 
 from dipre_spider.bootstrap.archive import Ref
@@ -32,7 +33,7 @@ class Sightings:
                 seen.clear()
             seen.append((sighting, ref))
             if len(seen) > (200 if len(self._seen) < 100 else 20):
-                seen[:] = _best(seen, len(seen) // 2)
+                seen[:] = dict.fromkeys([*_fullest(seen), *_best(seen, len(seen) // 2)])
 
     @property
     def tuples(self) -> KeysView[str]:
@@ -52,7 +53,7 @@ class Sightings:
         for key in chosen:
             common = min(usable[key], key=lambda item: (-shared[item[1]], item[0].spread, item[1]))
             ranked[key] = list(
-                dict.fromkeys(ref for _, ref in [*[common] * (shared[common[1]] > 1), *_best(usable[key], 3)])
+                dict.fromkeys(ref for _, ref in [*[common] * (shared[common[1]] > 1), *_likeliest(usable[key])])
             )
         pages = _within_budget(ref for refs in zip_longest(*ranked.values()) for ref in refs if ref is not None)
         return {key: kept for key in sorted(chosen) if (kept := [ref for ref in ranked[key] if ref in pages])}
@@ -66,12 +67,18 @@ def _best(seen: Sequence[tuple[Sighting, Ref]], count: int) -> list[tuple[Sighti
     # Pages named after its category, say, must not crowd out the one named after the record.
     by_field = {item[0].titled_by: item for item in reversed(titled) if item[0].titled_by >= 0}
     titled = [item for n, item in enumerate(titled) if n < 2 or by_field.get(item[0].titled_by) is item]
-    best = list(dict.fromkeys(item for pair in zip_longest(titled, closest[:count]) for item in pair if item))
-    # Boxes of related items hold some of a record's values closer together than its own page holds all of them.
-    most = max(sighting.spelled for sighting, _ in best[:count])
-    fuller = [item for item in seen if item[0].spelled > most]
-    fuller.sort(key=lambda item: (-item[0].spelled, item[0].spread, item[1]))
-    return list(dict.fromkeys([*fuller[:2], *best]))
+    return list(dict.fromkeys(item for pair in zip_longest(titled, closest[:count]) for item in pair if item))
+
+
+def _fullest(seen: Sequence[tuple[Sighting, Ref]]) -> list[tuple[Sighting, Ref]]:
+    return nsmallest(2, seen, key=lambda item: (-item[0].spelled, item[0].spread, item[1]))
+
+
+def _likeliest(seen: Sequence[tuple[Sighting, Ref]]) -> list[tuple[Sighting, Ref]]:
+    """Boxes of related items hold some of a record's values closer together than its own page holds all of them."""
+    best = _best(seen, 3)
+    most = max(sighting.spelled for sighting, _ in best[:3])
+    return [*(item for item in _fullest(seen) if item[0].spelled > most), *best]
 
 
 def _within_budget(refs: Iterable[Ref]) -> set[Ref]:

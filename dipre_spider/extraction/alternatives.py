@@ -13,7 +13,7 @@ from dipre_spider.extraction.mentions import mentions_in
 from dipre_spider.extraction.patterns import Reader, Values
 from dipre_spider.extraction.proposals import propose
 from dipre_spider.extraction.records import read_field, read_record
-from dipre_spider.extraction.trials import gives
+from dipre_spider.extraction.verifying import gives
 
 
 def with_alternatives(bench: Workbench, layout: Layout) -> Layout:

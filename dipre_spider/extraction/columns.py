@@ -7,9 +7,11 @@ from dipre_spider.extraction.gaps import are_disputed, fills_from_another_field,
 from dipre_spider.extraction.hits import Slot
 from dipre_spider.extraction.patterns import Column, Reader
 from dipre_spider.extraction.proposals import Proposal
+from dipre_spider.extraction.ranking import ranked_trials
 from dipre_spider.extraction.shapes import Shape
-from dipre_spider.extraction.trials import Known, Trial, ranked_trials, worth
+from dipre_spider.extraction.trials import Trial, worth
 from dipre_spider.extraction.trimming import cleaned
+from dipre_spider.extraction.verifying import Known
 
 _MAX_FALLBACKS = 2
 

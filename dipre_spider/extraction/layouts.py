@@ -19,12 +19,14 @@ from dipre_spider.extraction.numerals import mark_of_language
 from dipre_spider.extraction.page import WHOLE, Page, ancestors
 from dipre_spider.extraction.patterns import Column, Pattern, Reader, Values
 from dipre_spider.extraction.proposals import Proposal
+from dipre_spider.extraction.record_pages import record_pages
 from dipre_spider.extraction.records import Record, read_field, read_record
 from dipre_spider.extraction.respelling import heading_unit
 from dipre_spider.extraction.schema import Schema
 from dipre_spider.extraction.shapes import ALIKE, Shape
 from dipre_spider.extraction.templates import SAME_TEMPLATE, is_built_on, most_alike, template_of
-from dipre_spider.extraction.trials import Known, gives, identity, worth
+from dipre_spider.extraction.trials import identity, worth
+from dipre_spider.extraction.verifying import Known, gives
 from dipre_spider.extraction.whereabouts import scope_clues, spells_a_value
 
 MAX_RECORDS = 150  # how many records a field's readers are tried on
@@ -129,8 +131,8 @@ class Workbench:
         own = {e: self.own_slots(layout, e, hit.piece.page) for e, hit in layout.alignment.hits.items()}
         sample = self.sample(layout, limit)
         if layout.anchor is None:
-            sample = [*sample, *self._further_records(layout, sample)]
-            sample = _of_one_record(sample, [slot for slots in own.values() for slot in slots], layout.proposals)
+            every = [slot for page in self.lesson.pages for slot in page_slots(page, None)]
+            sample = record_pages(sample, every, [slot for slots in own.values() for slot in slots], layout.proposals)
         choices = {f: choice for f, choice in layout.choices.items() if f == layout.anchor}
         for f in (f for f in self.fields if f != layout.anchor):
             known = {e: (found, self.examples[e][f]) for e, found in own.items() if self.examples[e][f]}
@@ -142,12 +144,6 @@ class Workbench:
             elif f == layout.lead or (known and f in self.lesson.schema.needed):
                 return None
         return replace(layout, choices=choices) if len(choices) >= min(2, len(self.fields)) else None
-
-    def _further_records(self, layout: Layout, sample: Sequence[Slot]) -> list[Slot]:
-        """Pages that are built otherwise than the examples', but have their fields. Readers differ most on these."""
-        readers = [min(each, key=lambda p: p.doubt).reader for each in layout.proposals.values() if each]
-        others = (slot for page in self.lesson.pages for slot in page_slots(page, None) if slot not in sample)
-        return [s for s in others if sum(bool(s.candidates(r)) for r in readers) >= max(len(readers) - 1, 2)]
 
     def _apart(self, proposals: list[Proposal], known: Known, choices: Mapping[int, Choice]) -> list[Proposal]:
         """Where the examples have one value in two fields, the second field must be read in another place."""
@@ -315,18 +311,6 @@ def page_slots(page: Page, anchor: Reader | None) -> list[Slot]:
     if found is None:
         found = page.matched["slots", anchor] = slots(page, anchor)
     return found
-
-
-def _of_one_record(pages: list[Slot], homes: Sequence[Slot], proposals: Mapping[int, list[Proposal]]) -> list[Slot]:
-    """Without the pages that have most fields in several places, where the examples' have not. Those are lists."""
-    readers = [each[0].reader for each in proposals.values() if each]
-
-    def crowding(page: Slot) -> int:
-        return sum(len({hit.value for hit in page.candidates(reader)[:5]}) > 1 for reader in readers)
-
-    usual = max((len(readers) - 1) // 2, *map(crowding, homes))
-    single = [page for page in pages if crowding(page) <= usual]
-    return single if len(single) > 1 else pages
 
 
 def _anchor_reader(layout: Layout) -> Reader | None:

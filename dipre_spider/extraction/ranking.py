@@ -1,0 +1,140 @@
+"""Rank a field's readers: each by what it reads, then against one another."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from dipre_spider.extraction.cuts import Cut
+from dipre_spider.extraction.hits import Slot
+from dipre_spider.extraction.labels import as_label
+from dipre_spider.extraction.patterns import Reader
+from dipre_spider.extraction.proposals import Proposal
+from dipre_spider.extraction.shapes import Shape
+from dipre_spider.extraction.trials import Trial, identity, trial_of, worth
+from dipre_spider.extraction.verifying import Known, verified
+
+_MAX_TRIALS = 60
+
+
+def ranked_trials(
+    proposals: Sequence[Proposal], known: Known, slots: Sequence[Slot], shape: Shape, *, name: str, borrowed: bool
+) -> list[Trial]:
+    """What the proposals that give back the examples read in the `slots`, the best first."""
+    proposals = [_labelled_by(proposal, as_label(name)) for proposal in proposals]
+    passed = sorted(verified(proposals, known, shape, borrowed=borrowed), key=lambda item: item[0].doubt)
+    if shape.numeric:  # figures side by side are several fields
+        passed = [(p, later) for p, later in passed if not later or p.reader.cut.split] or passed
+    if any(proposal.labelled and not later for proposal, later in passed):  # the rest take other fields for values
+        passed = [(proposal, later) for proposal, later in passed if proposal.labelled or not later]
+    firsts = {proposal.source: n for n, (proposal, _) in reversed(list(enumerate(passed)))}  # each place has a say
+    trials = [trial_of(*item, slots, shape) for n, item in enumerate(passed) if n < _MAX_TRIALS or n in firsts.values()]
+    for trial in trials:
+        trial.score += 0.06 * any(_is_called(words, as_label(name)) for words in trial.proposal.words)
+    _discount_cutting(trials, shape)
+    _prefer_familiar(trials, known)
+    _reward_agreement(trials)
+    _discount_respelling(trials, known)
+    _discount_repeats(trials, known)
+    _discount_lists(trials)
+    return sorted(trials, key=lambda trial: -trial.score)
+
+
+def _labelled_by(proposal: Proposal, name: str) -> Proposal:
+    """Words before a value that are the field's name are its label, however they are marked up."""
+    labels = (clue.value for clue in proposal.reader.clues if clue.kind == "label")
+    if proposal.labelled or name not in labels:
+        return proposal
+    return replace(proposal, labelled=True, doubt=proposal.doubt - 0.04)
+
+
+def _is_called(words: str, name: str) -> bool:
+    """Whether the page calls a value what the user calls its field."""
+    return words == name or (len(name) > 3 and (words.endswith(name) or words.startswith(name)) and len(words) < 20)
+
+
+def _discount_cutting(trials: list[Trial], shape: Shape) -> None:
+    """Where the examples are whole pieces, a cut earns nothing by making other pieces look like them."""
+    whole = max((trial for trial in trials if trial.reader.cut.whole), key=lambda trial: trial.score, default=None)
+    for trial in trials:
+        if whole is not None and not trial.reader.cut.whole:
+            pairs = zip(trial.values, whole.values, strict=True)
+            gain = sum(max(worth(a, shape) - worth(b, shape), 0) for a, b in pairs if a and a != b and a in b)
+            trial.score -= gain / len(trial.values)
+
+
+def _prefer_familiar(trials: list[Trial], known: Known) -> None:
+    """Of the cuts that count their way through one piece, the right one gives more values that end as examples do."""
+    endings = {identity(value)[-3:] for _, value in known.values()}
+    rivals: dict[Reader, list[tuple[float, Trial]]] = defaultdict(list)
+    for trial in trials:
+        if trial.reader.cut.prefix:
+            share = sum(identity(value)[-3:] in endings for value in trial.values) / len(trial.values)
+            rivals[replace(trial.reader, cut=Cut())].append((share, trial))
+    for group in rivals.values():
+        best = max(share for share, _ in group)
+        for share, trial in group:
+            trial.score -= 0.4 * (best - share)
+
+
+def _reward_agreement(trials: list[Trial]) -> None:
+    """A value often stands several times in a record; each of those places has one vote."""
+    voters: dict[int, Trial] = {}
+    for trial in sorted(trials, key=lambda trial: -trial.score):
+        voters.setdefault(trial.proposal.source, trial)
+    places: list[Trial] = []
+    for voter in voters.values():
+        if not any(voter.shares_place(place) or voter.shares_link(place) for place in places):
+            places.append(voter)
+    # A page on which most places are empty may be no record, so filling it earns less.
+    shares = [sum(map(bool, values)) / len(places) for values in zip(*(voter.values for voter in places), strict=True)]
+    for trial in trials:
+        if trial.reader.side == "page":
+            trial.score -= (
+                sum(1 - share for share, value in zip(shares, trial.values, strict=True) if value) / len(shares) * 0.7
+            )
+        others = [voter for voter in places if not (voter.shares_place(trial) or voter.shares_link(trial))]
+        if others := [voter for voter in others if not voter.is_called_otherwise(trial)]:
+            trial.score += 0.08 * sum(map(trial.agreement, others)) / len(others)
+            if trial.reader.side == "page" and (lost := _votes_lost(trial, others)):
+                trial.score -= 0.05 + 1.5 * lost / len(shares)
+
+
+def _votes_lost(trial: Trial, others: Sequence[Trial]) -> int:
+    """The records in which the other places, by their weight, speak for an unrelated value."""
+    others = [other for other in others if other.varies]
+    if trial.proposal.labelled and trial.reader.cut.whole:  # parts of other texts may repeat one another by chance
+        others = [other for other in others if other.reader.cut.whole or other.reader.tag in {"title", "h1"}]
+    lost = 0
+    for n, value in enumerate(trial.values):
+        own = identity(value)
+        votes = defaultdict(float, {own: trial.weight})
+        for other in others if own else ():
+            if said := identity(other.values[n]):
+                votes[own if said in own or own in said else said] += other.weight
+        lost += max(votes.values()) > votes[own]
+    return lost
+
+
+def _discount_respelling(trials: list[Trial], known: Known) -> None:
+    """Of a value's places, the user copied from one that spells it as the example does."""
+    spellings = {value for _, value in known.values()}
+    folded = set(map(identity, spellings))
+    for trial in trials:
+        respelled = sum(identity(value) in folded for value in set(trial.values) - spellings)
+        trial.score -= 0.15 * min(respelled / len(spellings), 1)
+
+
+def _discount_repeats(trials: list[Trial], known: Known) -> None:
+    """Where each example has a value of its own, a reader that gives many records the same one reads a menu."""
+    if len({value for _, value in known.values()}) == len(known) > 2:
+        for trial in trials:
+            share = max(Counter(filter(None, trial.values)).values(), default=0) / len(trial.values)
+            trial.score -= 0.05 * share + max(share - 0.5, 0) * (trial.reader.side == "page")
+
+
+def _discount_lists(trials: list[Trial]) -> None:
+    """A list that nothing labels may merely begin with the value. That is to the credit of its other places."""
+    lists = (t for t in trials if t.several and t.reader.side == "page" and not t.proposal.labelled)
+    if longest := max(lists, key=lambda trial: trial.score, default=None):
+        for trial in filter(longest.shares_place, trials):
+            trial.score -= 0.1 * longest.several

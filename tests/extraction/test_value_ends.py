@@ -1,0 +1,72 @@
+"""A value ends where it should: it neither loses a part nor runs on into its neighbours."""
+
+import pytest
+
+from tests.extraction.test_other_fields import NAMES, TITLES, pages_of
+from tests.support.situations import extract
+
+
+@pytest.mark.parametrize(("marked", "word"), [("A short life of {}", "Nelson"), ("{} Lookup Tales", "server")])
+def test_an_element_in_a_sentence_is_part_of_it(marked, word):
+    rows = [(title, marked.format(word) if n == 9 else f"A story by {NAMES[n]}") for n, title in enumerate(TITLES)]
+    pages = pages_of(lambda n, title, text: f"<h1>{title}</h1><p class=gist>{text}</p>", rows)
+    pages["/9.html"] = pages["/9.html"].replace(word, f"<span class=term>{word}</span>")
+    assert extract(pages, rows[:3], ("title", "gist")) == set(rows)
+
+
+def test_a_link_after_the_value_that_repeats_its_last_word_takes_nothing_off():
+    rows = list(zip(TITLES, NAMES, strict=True))
+
+    def page(n, title, name):
+        return f"<h1>{title}</h1><p>{name} — {f'<a class=ref>{name.split()[-1]}</a>' if n == 9 else 'a poet'}</p>"
+
+    assert extract(pages_of(page, rows), rows[:3], ("title", "who")) == set(rows)
+
+
+@pytest.mark.parametrize("odd", ["Now: {}", "{}. It was dearer before, and will be again."])
+def test_a_figure_loses_a_label_or_a_sentence_that_only_some_records_have(odd):
+    rows = [(title, f"${n + 11}.50") for n, title in enumerate(TITLES)]
+    pages = pages_of(lambda n, t, price: f"<h1>{t}</h1><p class=sum>{odd.format(price) if n % 4 == 3 else price}", rows)
+    assert extract(pages, rows[:3], ("title", "price")) == set(rows)
+
+
+def test_a_labelled_value_ends_at_the_next_label_whichever_that_is():
+    rows = [(title, f"{NAMES[n]}, Junior" if n == 1 else NAMES[n]) for n, title in enumerate(TITLES)]
+
+    def page(n, title, name):
+        return f"<h1>{title}</h1><p>Size: big, Text: {name}, {'Maps: Al, ' * (n == 9)}Cover: Bo Wu, Ink: red</p>"
+
+    assert extract(pages_of(page, rows), rows[:3], ("title", "who")) == set(rows)
+
+
+def test_a_value_whose_suffix_is_missing_ends_before_the_next_field():
+    rows = [(title, NAMES[n], str(1950 + n)) for n, title in enumerate(TITLES)]
+
+    def page(n, title, press, year):
+        return f"<h1>{title}</h1><p>Press: {press}{'; new edition' * (n % 4 != 3)} ({year})</p>"
+
+    assert extract(pages_of(page, rows), rows[:3], ("title", "publisher", "year")) == set(rows)
+
+
+def test_a_missing_field_does_not_take_the_element_that_another_is_cut_from():
+    rows = [(title, "" if n % 4 == 3 else NAMES[n], ("Tape", "Disc")[n % 2]) for n, title in enumerate(TITLES)]
+    items = (
+        f"<div><b>{title}</b><br>{f'<a>{name}</a><br>' * bool(name)}<a>{kind}, {1990 + n}</a></div>"
+        for n, (title, name, kind) in enumerate(rows)
+    )
+    assert extract("".join(items), rows[:3], ("title", "who", "kind")) == set(rows)
+
+
+def test_the_next_field_behind_a_slash_is_no_further_value():
+    rows = [(name, title, f"${n + 11}.50") for n, (name, title) in enumerate(zip(NAMES, TITLES, strict=True))]
+    items = (
+        f"<p><i>{c}</i> <b>{a}</b> {'/' if n % 4 == 3 else '-'} <b>{b}</b> <u>{n}</u>"
+        for n, (a, b, c) in enumerate(rows)
+    )
+    assert extract("".join(items), rows[:3], ("who", "title", "price")) == set(rows)
+
+
+def test_a_version_is_not_cut_down_to_the_seeds_form():
+    rows = [(title, f"v{n}.4beta" if n % 4 == 3 else f"v{n}.4") for n, title in enumerate(TITLES)]
+    pages = pages_of(lambda n, title, version: f"<h1>{title}</h1><p>{version} ({NAMES[n]})</p>", rows)
+    assert extract(pages, rows[:3], ("title", "version")) == set(rows)
