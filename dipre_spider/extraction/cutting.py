@@ -45,6 +45,8 @@ def _delimiters(contexts: Sequence[str], *, before: bool) -> list[str]:
     if before and shared[:1] in ([":"], ["："]):  # a Chinese label is one word, whose last character others share
         ends.insert(1, 1 + len(list(takewhile(_HAN.match, shared[1:]))))
     found = ["".join(shared[:end][::step]) for end in dict.fromkeys([*ends, len(shared)]) if end]
+    if found and not before and found[0] in {"; ", ", "} and all(" (" in text for text in contexts):
+        found.insert(0, f"{found[0]}{EITHER} (")  # other values may lack the item that stands before the bracket
     if tokens and not marks:
         if not before and (either := _either(contexts)):
             found.append(either)

@@ -109,8 +109,10 @@ def _votes_lost(trial: Trial, others: Sequence[Trial]) -> int:
         own = identity(value)
         votes = defaultdict(float, {own: trial.weight})
         for other in others if own else ():
-            if said := identity(other.values[n]):
-                votes[own if said in own or own in said else said] += other.weight
+            if hit := other.hits[n]:
+                said = identity(hit.value)
+                miscut = trial.reader.cut.whole and value in hit.piece.text[:300]
+                votes[own if said in own or own in said or miscut else said] += other.weight
         lost += max(votes.values()) > votes[own]
     return lost
 
@@ -129,7 +131,8 @@ def _discount_repeats(trials: list[Trial], known: Known) -> None:
     if len({value for _, value in known.values()}) == len(known) > 2:
         for trial in trials:
             share = max(Counter(filter(None, trial.values)).values(), default=0) / len(trial.values)
-            trial.score -= 0.05 * share + max(share - 0.5, 0) * (trial.reader.side == "page")
+            may_be_menu = trial.reader.side == "page" and not trial.proposal.labelled
+            trial.score -= 0.05 * share + max(share - 0.5, 0) * may_be_menu
 
 
 def _discount_lists(trials: list[Trial]) -> None:

@@ -147,3 +147,30 @@ def test_one_grade_in_all_seeds_is_not_sought_among_related_items():
     others = "".join(f"<div class=item><p class=meta>{grade}, 95 min</p></div>" for grade in ("U", "PG-13"))
     pages = own_pages("<div class=film><h1>{0}</h1><p class=meta>{1}, 1{n} min</p></div>" + others, rows)
     assert extract(pages, rows[:3], ("title", "grade")) == set(rows)
+
+
+def test_a_labelled_value_may_be_the_same_on_most_pages():
+    rows = [(title, ("Both", "Left", "Right")[min(n, 2)]) for n, title in enumerate(TITLES)]
+
+    def page(n, title, hand):
+        first = f"<b>Called:</b> {NAMES[n].split()[0]}<br>" * (n % 3 == 0 and n > 2)
+        return f"<h1>{title}</h1><p>{first}<b>Bats:</b> {hand}<br><b>Throws:</b> {'Left' if n < 2 else 'Both'}</p>"
+
+    assert extract(pages_of(page, rows), rows[:3], ("title", "hand")) == set(rows)
+
+
+def test_the_words_under_one_figure_do_not_label_the_next():
+    rows = [(title, f"${n + 11},500") for n, title in enumerate(TITLES)]
+
+    def page(n, title, prize):
+        cards = [(n + 40, "Rank"), *[(n + 1, "Cups")] * (n % 4 != 3), (prize, "Winnings")]
+        return f"<h1>{title}</h1>" + "".join(f"<div class=card>{a}<label>{b}</label></div>" for a, b in cards)
+
+    assert extract(pages_of(page, rows), rows[:3], ("title", "prize")) == set(rows)
+
+
+def test_copies_that_are_cut_wrongly_do_not_outvote_an_element():
+    rows = [(f"{title}: A Tale" if n % 4 == 3 else title, name) for n, (title, name) in enumerate(BOOKS)]
+    head = "<title>Shop: {0}: {1}: Books</title><meta name=description content='Shop: {0}: {1}: Books'>"
+    pages = own_pages(head + "<h1>{0}</h1><p><a>{1}</a></p><p><a>Basket</a></p>", rows)
+    assert extract(pages, rows[:3], FIELDS) == set(rows)

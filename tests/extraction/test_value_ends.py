@@ -70,3 +70,9 @@ def test_a_version_is_not_cut_down_to_the_seeds_form():
     rows = [(title, f"v{n}.4beta" if n % 4 == 3 else f"v{n}.4") for n, title in enumerate(TITLES)]
     pages = pages_of(lambda n, title, version: f"<h1>{title}</h1><p>{version} ({NAMES[n]})</p>", rows)
     assert extract(pages, rows[:3], ("title", "version")) == set(rows)
+
+
+def test_a_value_ends_at_the_bracket_where_the_item_before_that_is_missing():
+    rows = list(zip(TITLES, NAMES, strict=True))
+    pages = pages_of(lambda n, t, press: f"<h1>{t}</h1><p>Press: {press}{'; reprint' * (n < 3)} ({1950 + n})", rows)
+    assert extract(pages, rows[:3], ("title", "publisher")) == set(rows)
