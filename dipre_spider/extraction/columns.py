@@ -61,7 +61,9 @@ def _fallbacks(first: Trial, others: Sequence[Trial], shape: Shape, slots: Seque
             or trial.reader.cut.prefix.strip().isalpha()
             or not (first.named and is_cut_around(trial, first))
         )
-        vouched &= trial.explained or not first.named or all(clue.kind != "next" for clue in trial.reader.clues)
+        vouched &= (
+            trial.explained or not first.named or all(c.kind not in {"next", "label"} for c in trial.reader.clues)
+        )
         fills = fills_of(trial, first, shape)
         repeats = sum(_source(other.reader) == _source(trial.reader) for other in [first, *kept])
         if safe and vouched and near and repeats < 1 + bool(fills) and trial.agreement(first) >= 0.9:
@@ -79,7 +81,7 @@ def _by_label_or_class(first: Trial, slots: Sequence[Slot]) -> list[Reader]:
     if not first.named or not {"label", "name"} <= kinds:
         return []
     dropped = [{"name", "style"}] if reader.side == "page" else []
-    if "label_if_any" in kinds and any(clue[::2] == ("name", 0) for clue in reader.clues):
+    if "label_if_any" in kinds and reader.by_name:
         dropped.append({"label", "label_depth", "vacancy"})
     looser = (replace(reader, clues=tuple(c for c in reader.clues if c.kind not in each)) for each in dropped)
     return [other for other in looser if all(slot.candidates(other) == slot.candidates(reader) for slot in slots)]

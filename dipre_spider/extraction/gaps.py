@@ -46,6 +46,7 @@ def surest(trials: Sequence[Trial], shape: Shape, slots: Sequence[Slot]) -> Tria
                 (trial.explained and _explains_gaps(trial, best, fills))
                 or odd
                 or not best.plain
+                or (best.reader.by_label and not best.explained)  # it reads whatever follows those words
                 or (is_cut_around(best, trial) and not best.explained)
             ):
                 return best if _are_vouched_for(best, fills, trials) else trial

@@ -84,7 +84,7 @@ def has_true_label(piece: Piece, *, with_colon: bool = False) -> bool:
         return False
     marked = any(e.tag in _LABELLING or "label" in (e.attrs.get("class") or "").lower() for e in around)
     return len(text) <= 20 and (
-        (marked and not _ends_another_row(around[0], piece) and not _ends_another_card(around[0], piece))
+        (marked and not _ends_another_row(around[0], piece) and not _ends_another_card(node, piece))
         or _is_pair(around[0], piece.element)
     )
 
@@ -97,12 +97,11 @@ def _ends_another_row(label: LexborNode, piece: Piece) -> bool:
     return any(other.mem_id != cell.mem_id and other.text().strip() for other in row.iter())
 
 
-def _ends_another_card(label: LexborNode, piece: Piece) -> bool:
+def _ends_another_card(words: LexborNode, piece: Piece) -> bool:
     """Then the words name the figure that stands before them."""
-    card = outermost(label).parent
-    if card is None or piece.position in piece.page.extent(card):
-        return False
-    return card.text().lstrip().partition(label.text().strip())[0].strip(" \n$£€¥#")[:1].isdigit()
+    label = outermost(words.parent or words)
+    cards = (node for node in (label, label.parent) if node and piece.position not in piece.page.extent(node))
+    return any(card.text().partition(words.text().strip())[0].strip().lstrip("$£€¥#")[:1].isdigit() for card in cards)
 
 
 def has_label_after(piece: Piece) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from statistics import median
 
 from dipre_spider.extraction.alignment import Alignment, align
@@ -172,7 +173,9 @@ class _Search:
         bare = not any(reader.reach or reader.cut.prefix or reader.cut.suffix for reader in firsts)
         proposals[lead] = self._anchor_proposals(alignment, source, bare=bare)
         # Start from a strict anchor: a loose one would cut the examples' records in two.
-        for proposal in sorted(proposals[lead], key=lambda p: (-_strictness(p), p.doubt))[:2]:
+        strictest = sorted(proposals[lead], key=lambda p: (-_strictness(p), p.doubt))
+        named = (proposal for proposal in strictest if proposal.reader.by_name)  # positions alone may be loose too
+        for proposal in dict.fromkeys([*strictest[:2], *islice(named, 1)]):
             strict = self.bench.with_anchor(Layout(lead, lead, alignment, proposals), proposal)
             if layout := self.bench.with_columns(strict, 25):
                 return self.bench.with_best_anchor(layout)

@@ -66,6 +66,10 @@ class Reader:
     def by_label(self) -> bool:
         return self.unit.kind == "entry" or any(clue.kind == "label" for clue in self.clues)
 
+    @cached_property
+    def by_name(self) -> bool:
+        return any(clue[::2] == ("name", 0) for clue in self.clues)
+
     @property
     def is_within(self) -> bool:
         """Whether the value lies in the stretch of the page that is its record's alone."""

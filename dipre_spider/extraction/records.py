@@ -103,7 +103,9 @@ def _share_out(record: Record, readers: Sequence[Reader | None], columns: Sequen
 
 def _may_stray(hit: Hit, reader: Reader, column: Column) -> bool:
     unended = reader.cut.optional_suffix and hit.end == len(hit.piece.text)
-    return unended or (not reader.by_label and (reader.positional or reader is not column.readers[0]))
+    unsure = reader.positional or reader is not column.readers[0]
+    unsure = unsure or (not reader.by_name and column.shape.likeness(hit.value) < 0.8)
+    return unended or (unsure and not reader.by_label)
 
 
 def _without_others(hit: Hit, others: Sequence[Hit]) -> list[Hit]:

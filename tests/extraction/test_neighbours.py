@@ -92,3 +92,25 @@ def test_a_class_outlasts_a_label_that_some_lists_leave_out():
     item = "<li><h3>{1}</h3><p class=author><span>Author:</span>{0}</p></li>"
     later = {"/index.html": each(item.replace("Author:", ""), MANY)}
     assert extract(each(item, MANY), MANY[:3], later=later) == set(MANY)
+
+
+def test_the_unit_of_the_figure_before_a_value_is_not_its_label():
+    rows = [("" if n % 4 == 3 else author, title) for n, (author, title) in enumerate(MANY)]
+    items = (
+        f"<li><em>{title}</em><div><b><a>{n + 5}</a> votes</b></div>"
+        f"<div>{f'<a class=by>{author}</a>' * bool(author)}</div><div>{'Free Post' * (n % 2)}</div>"
+        for n, (author, title) in enumerate(rows)
+    )
+    assert extract("".join(items), rows[:3]) == set(rows)
+
+
+def test_a_title_is_found_by_its_class_below_a_badge():
+    rows = [("" if n % 7 == 6 else author, title, str(1950 + n % 4)) for n, (author, title) in enumerate(MANY)]
+
+    def item(n, author, title, year):
+        badge, byline = "<div>Best match</div>" * (n % 10 == 9), f"<a class=who>{author}</a>" * bool(author)
+        parts = f"{badge}<a class=title>{title}</a><div>{byline}</div><div>{year}</div><div><a>Cite</a></div>"
+        return f"<article><div>{parts}</div></article>"
+
+    page = "".join(item(n, *row) for n, row in enumerate(rows))
+    assert extract(page, rows[:3], ("author", "title", "year")) == set(rows)

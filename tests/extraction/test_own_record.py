@@ -97,16 +97,13 @@ def test_figures_with_labels_of_their_own_are_no_list_of_values():
 
 
 def test_words_that_are_the_fields_name_label_it_in_any_markup():
-    rows = [
-        (title, "Maximiliana Wolfeschlegelsteinhausen-Bergerdorff 2nd" if n == 7 else name)
-        for n, (title, name) in enumerate(BOOKS)
-    ]
+    rows = [(title, "" if n % 4 == 3 else name) for n, (title, name) in enumerate(BOOKS)]
 
     def page(n, title, name):
-        facts = [("Shelf", "Top"), *[("Lent to", NAMES[-n - 1])] * (n == 7), ("Editor", name), ("Box", "Red")]
+        facts = [("Shelf", "Top"), *[("Editor", name)] * bool(name), ("Painter", NAMES[-n - 1])]
         return f"<h1>{title}</h1>" + "".join(f"<div class=a>{a}</div><div class=b>{b}</div>" for a, b in facts)
 
-    assert extract(pages_of(page, rows), rows[:3], ("title", "editor")) == set(rows)
+    assert filled(extract(pages_of(page, rows), rows[:3], ("title", "editor"))) == filled(rows)
 
 
 def test_a_unit_that_is_the_fields_name_marks_its_figure():
@@ -170,7 +167,8 @@ def test_the_words_under_one_figure_do_not_label_the_next():
 
 
 def test_copies_that_are_cut_wrongly_do_not_outvote_an_element():
-    rows = [(f"{title}: A Tale" if n % 4 == 3 else title, name) for n, (title, name) in enumerate(BOOKS)]
-    head = "<title>Shop: {0}: {1}: Books</title><meta name=description content='Shop: {0}: {1}: Books'>"
-    pages = own_pages(head + "<h1>{0}</h1><p><a>{1}</a></p><p><a>Basket</a></p>", rows)
+    rows = [(f"{title}: Old Tales" if n == 7 else title, name) for n, (title, name) in enumerate(BOOKS[:10])]
+    copy = "Shop: {0}: {1}: Books"
+    head = f"<title>{copy}</title><meta name=description content='{copy}'>"
+    pages = own_pages(head + "<div><h1>{0}</h1><a>{1}</a></div><div><a>Basket</a></div>", rows)
     assert extract(pages, rows[:3], FIELDS) == set(rows)

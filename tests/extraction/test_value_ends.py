@@ -76,3 +76,13 @@ def test_a_value_ends_at_the_bracket_where_the_item_before_that_is_missing():
     rows = list(zip(TITLES, NAMES, strict=True))
     pages = pages_of(lambda n, t, press: f"<h1>{t}</h1><p>Press: {press}{'; reprint' * (n < 3)} ({1950 + n})", rows)
     assert extract(pages, rows[:3], ("title", "publisher")) == set(rows)
+
+
+def test_the_line_of_the_town_does_not_move_up_into_a_missing_street():
+    towns = "Leeds", "Bath", "Hull"
+    rows = [(name, "" if n % 4 == 3 else f"{n + 1} Mill Road", towns[n % 3]) for n, name in enumerate(NAMES)]
+    items = (
+        f"<b>{name}</b><br>{f'{street}<br>' * bool(street)}{town}, UK 7{n + 10}<br>Call us<hr>"
+        for n, (name, street, town) in enumerate(rows)
+    )
+    assert extract("".join(items), rows[:3], ("name", "street", "town")) == set(rows)
