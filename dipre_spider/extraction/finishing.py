@@ -4,11 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from dipre_spider.extraction.clues import measure
 from dipre_spider.extraction.cuts import LIST_SEPARATOR, Cut
 from dipre_spider.extraction.entries import values_under
 from dipre_spider.extraction.hits import Hit, Slot
-from dipre_spider.extraction.labels import as_label, wording
+from dipre_spider.extraction.labels import as_label, text_after, wording
 from dipre_spider.extraction.page import Unit
 from dipre_spider.extraction.patterns import Column, Reader
 from dipre_spider.extraction.relabelled import under_other_labels
@@ -118,4 +117,4 @@ def _strangers(examples: Sequence[Hit], hits: Sequence[Hit]) -> list[str]:
 
 def _next_item(hit: Hit) -> str:
     items = (wording(item) for item in LIST_SEPARATOR.split(hit.piece.text[hit.end : hit.end + 80]))
-    return next(filter(None, items), "") or measure(hit.piece, "next")
+    return next(filter(None, items), "") or wording(text_after(hit.piece))

@@ -69,7 +69,7 @@ def _may_yield(best: Trial, other: Trial, shape: Shape, slots: Sequence[Slot]) -
     if (
         other.reader.cut.spoken
         and other.reader.side == "page"
-        and (best.reader.cut.whole or other.agreement(best) < 0.8)
+        and (best.reader.cut.whole or best.plain or other.agreement(best) < 0.8)
     ):
         return False  # the examples' pages may share a sentence by chance
     if is_cut_around(other, best) and not other.explained:

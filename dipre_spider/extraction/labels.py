@@ -63,9 +63,13 @@ def label_depth(piece: Piece, _: int) -> str:
     return str(sum(node.tag in BLOCKS for node in takewhile(lambda n: n.mem_id not in around, ancestors(label.parent))))
 
 
-def next_words(piece: Piece, _: int) -> str:
+def text_after(piece: Piece) -> str:
     node = _words_beside(piece, forward=True)
-    return wording((node.text_content or "").strip()[:60]) if node else ""
+    return (node.text_content or "").strip()[:60] if node else ""
+
+
+def next_words(piece: Piece, _: int) -> str:
+    return as_label(text_after(piece))
 
 
 def has_true_label(piece: Piece, *, with_colon: bool = False) -> bool:

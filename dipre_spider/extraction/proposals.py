@@ -286,6 +286,8 @@ def propose(
     proposals, is_shared = [], bool(anchors and _heads_group(alignment, anchors))
     settings = frozenset(setting_of(hit.piece) for hit in alignment.hits.values())
     said = [clue.value for clue in _only(shared, "label", "column")]
+    lead_ins = {as_label(hit.piece.text[: hit.start][-20:]) for hit in alignment.hits.values()}
+    lead_in = lead_ins.pop() if len(lead_ins) == 1 else ""  # a cut may ask for only the end of a label
     telling = _only(shared, "part", "after", "label") | _only(shared, "name", "nth", below=2)
     for reader, doubt in places:
         kinds = {clue.kind for clue in reader.clues}
@@ -307,7 +309,7 @@ def propose(
                     )
                     guess = side == "above" and not is_shared
                     unit = as_label(cut.suffix) if cut.names_a_number and alignment.shape.numeric else ""
-                    words = frozenset([unit, *([as_label(cut.prefix)] if cut.prefix else said)]) - {""}
+                    words = frozenset([unit, *([as_label(cut.prefix), lead_in] if cut.prefix else said)]) - {""}
                     proposal = Proposal(
                         placed, total, source, labelled or cut.labelled, marked, settings, words, hints, guess
                     )

@@ -27,7 +27,8 @@ def ranked_trials(
     if any(proposal.labelled and not later for proposal, later in passed):  # the rest take other fields for values
         passed = [(proposal, later) for proposal, later in passed if proposal.labelled or not later]
     firsts = {proposal.source: n for n, (proposal, _) in reversed(list(enumerate(passed)))}  # each place has a say
-    trials = [trial_of(*item, slots, shape) for n, item in enumerate(passed) if n < _MAX_TRIALS or n in firsts.values()]
+    tried = (item for n, item in enumerate(passed) if n < _MAX_TRIALS or n in firsts.values())
+    trials = [trial for item in tried if (trial := trial_of(*item, slots, shape))]
     for trial in trials:
         trial.score += 0.06 * any(_is_called(words, as_label(name)) for words in trial.proposal.words)
     _discount_cutting(trials, shape)

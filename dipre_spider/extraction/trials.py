@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice
+from operator import itemgetter
 
 from dipre_spider.extraction import folding
 from dipre_spider.extraction.clues import setting_of
@@ -107,7 +108,8 @@ def _link_of(hit: Hit) -> int | None:
     return next((node.mem_id for node in islice(ancestors(hit.piece.element), 3) if node.tag == "a"), None)
 
 
-def trial_of(proposal: Proposal, later: bool, slots: Sequence[Slot], shape: Shape) -> Trial:
+def trial_of(proposal: Proposal, later: bool, slots: Sequence[Slot], shape: Shape) -> Trial | None:
+    """None if it reads a menu. `later` says that an example was a further value, not the first."""
     reader = proposal.reader
     values, places, counts, lists = [], [], Counter[int](), Counter[tuple[str, ...]]()
     rivals = crowded = poached = strays = 0
@@ -138,7 +140,10 @@ def trial_of(proposal: Proposal, later: bool, slots: Sequence[Slot], shape: Shap
     foreign = _labelled(values, shape) if reader.positional or reader.cut.nth else []
     score -= sum(worth(value, shape) + 0.1 for value in foreign) / len(slots)
     if later and len(slots) > 2:  # the same several values everywhere are a menu
-        score -= 2 * max(max(lists.values(), default=0) / len(slots) - 0.5, 0)
+        usual, count = max(lists.items(), key=itemgetter(1), default=((), 0))
+        if count == len(slots) > 5 and len(usual) > 5:
+            return None
+        score -= 2 * max(count / len(slots) - 0.5, 0)
     # With nothing to name it, a value from elsewhere in the page fills a gap that should stay one.
     strays *= not proposal.labelled and not proposal.marked
     score -= 1.5 * strays / len(slots)

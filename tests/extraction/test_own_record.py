@@ -172,3 +172,36 @@ def test_copies_that_are_cut_wrongly_do_not_outvote_an_element():
     head = f"<title>{copy}</title><meta name=description content='{copy}'>"
     pages = own_pages(head + "<div><h1>{0}</h1><a>{1}</a></div><div><a>Basket</a></div>", rows)
     assert extract(pages, rows[:3], FIELDS) == set(rows)
+
+
+def test_a_unit_under_a_figure_may_be_plural():
+    rows = [(title, str(1 + n % 3 * (n > 2))) for n, title in enumerate(TITLES)]
+
+    def page(n, title, count):
+        cards = (n + 4, "beds"), (count, "bath" if count == "1" else "baths")
+        return f"<h1>{title}</h1>" + "".join(f"<div><span>{a}</span><span>{b}</span></div>" for a, b in cards)
+
+    assert extract(pages_of(page, rows), rows[:3], ("title", "count")) == set(rows)
+
+
+def test_of_two_labels_in_plain_text_the_fields_name_wins():
+    rows = [(title, "Noon" if n < 3 else "Dusk") for n, title in enumerate(TITLES)]
+    pages = own_pages("<h1>{0}</h1><p>Check-out: Noon<br>Check-in: {1}</p>", rows)
+    pages["/9.html"] = pages["/9.html"].replace("out: Noon", "out: Dawn")
+    assert extract(pages, rows[:3], ("title", "check_in")) == set(rows)
+
+
+def test_a_menu_of_all_values_is_never_read_for_a_record():
+    towns = "Leeds", "Bath", "Hull", "York", "Ely", "Wells", "Ripon"
+    rows = [(title, towns[n % 7]) for n, title in enumerate(TITLES)]
+    menu = "".join(f"<a>{town}</a> " for town in towns)
+    pages = own_pages(f"<div class=towns>{menu}</div><h1>{{0}}</h1><p>Shelf {{n}}</p>", rows)
+    assert extract(pages, rows[:3], ("title", "town")) <= set(rows)
+
+
+def test_the_line_after_the_seeds_need_not_follow_every_value():
+    def page(n, title, name):
+        more = "Sold at once" if n % 4 == 3 else "School: Old Hall"
+        return f"<h1>{title}</h1><p>Made: {1950 + n} by {name}<br>{more}</p>"
+
+    assert extract(pages_of(page, BOOKS), BOOKS[:3], FIELDS) == set(BOOKS)
