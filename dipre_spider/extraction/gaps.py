@@ -37,27 +37,27 @@ def surest(trials: Sequence[Trial], shape: Shape, slots: Sequence[Slot]) -> Tria
         if trial.explained and trial.plain and not fills:
             complete.add(kind)
         if trial.sure and kind not in complete and 0 < len(fills) - len(fills_of(trial, best, shape)) <= 0.75 * filled:
-            odd = (
-                _are_odd(fills, shape)
-                or fills_from_another_field(best, trial, slots)
-                or are_disputed(best, fills, trials)
-            )
+            foreign = _are_odd(fills, shape) or fills_from_another_field(best, trial, slots)
             if (
-                (trial.explained and _explains_gaps(trial, best, fills))
-                or odd
-                or not best.plain
-                or (best.reader.by_label and not best.explained)  # it reads whatever follows those words
-                or (is_cut_around(best, trial) and not best.explained)
+                foreign
+                or are_disputed(best, fills, trials)
+                or _gropes(best, trial)
+                or _explains_gaps(trial, best, fills)
             ):
                 return best if _are_vouched_for(best, fills, trials) else trial
     return best
 
 
+def _gropes(best: Trial, sure: Trial) -> bool:
+    """Whether it takes one match of several, whatever follows some words, or a part of the text around the value."""
+    return not best.plain or (not best.explained and (best.reader.by_label or is_cut_around(best, sure)))
+
+
 def _explains_gaps(labelled: Trial, best: Trial, fills: Sequence[tuple[int, str]]) -> bool:
     """Words that the examples share may be chance, such as a badge. Another field would bring words of its own."""
+    if not labelled.explained or best.reader.side != "page":
+        return labelled.explained
     hits = [hit for n, _ in fills if (hit := best.hits[n])]
-    if best.reader.side != "page":
-        return True
     if best.reader.cut.whole:
         return any(has_true_label(hit.piece, with_colon=True) for hit in hits)
     return not labelled.reader.cut.prefix or len({wording(hit.piece.text[: hit.start]) for hit in hits}) < 3
@@ -66,14 +66,8 @@ def _explains_gaps(labelled: Trial, best: Trial, fills: Sequence[tuple[int, str]
 def _may_yield(best: Trial, other: Trial, shape: Shape, slots: Sequence[Slot]) -> bool:
     if other.proposal.doubt > best.proposal.doubt + _FAR_FETCHED or other.reader.by_shape:
         return False
-    if (
-        other.reader.cut.spoken
-        and other.reader.side == "page"
-        and (best.reader.cut.whole or best.plain or other.agreement(best) < 0.8)
-    ):
-        return False  # the examples' pages may share a sentence by chance
-    if is_cut_around(other, best) and not other.explained:
-        return False  # and so the words beside an element
+    if _may_be_chance(other, best):
+        return False
     if not best.sure or best.explained:
         return not best.sure
     outranks = other.reader.cut.whole or (other.reader.cut.labelled and best.reader.positional)
@@ -83,6 +77,13 @@ def _may_yield(best: Trial, other: Trial, shape: Shape, slots: Sequence[Slot]) -
     return (
         other.named and _are_odd(fills_of(best, other, shape), shape) and fills_from_another_field(best, other, slots)
     )
+
+
+def _may_be_chance(other: Trial, best: Trial) -> bool:
+    """The examples' pages may happen to share a sentence, or the words beside an element."""
+    if other.reader.cut.spoken and other.reader.side == "page":
+        return best.reader.cut.whole or best.plain or other.agreement(best) < 0.8
+    return is_cut_around(other, best) and not other.explained
 
 
 def fills_of(wider: Trial, narrower: Trial, shape: Shape) -> list[tuple[int, str]]:

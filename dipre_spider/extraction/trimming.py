@@ -12,6 +12,7 @@ from dipre_spider.extraction.hits import Hit
 from dipre_spider.extraction.page import LINE, Piece, is_old_figure
 from dipre_spider.extraction.patterns import Reader
 from dipre_spider.extraction.shapes import LABEL_FIRST, Shape, traits
+from dipre_spider.extraction.visible import seen_text
 
 _NEXT_LABEL = re.compile(r"(?<=\d)[\s,;|，；]+[^\W\d][^\d:：]{0,15}[:：]")
 _TWO_UNITS = re.compile(r"(?:\d+ ?[^\W\d]{1,7}\.? ?){2,3}")  # 1 hr 40 mins
@@ -29,22 +30,25 @@ def cleaned(hits: list[Hit], reader: Reader, shape: Shape, parts: Collection[str
         return hits
     first, *more = hits
     if not reader.cut.form and not (shape.numeric and traits(first.value)[1] in shape.forms):
-        first = _without_words(_without_extras(first, parts), shape)
+        first = _without_words(_without_extras(first, parts), reader, shape)
     if reader.cut.whole:
         return [_without_remarks(first, reader, shape) if shape.numeric else _without_next_field(first), *more]
     if reader.cut.labelled and shape.numeric and (following := _NEXT_LABEL.search(first.value)):
         ends = [at for at in range(following.start(), following.end()) if first.value[at] == " "]  # it may have a unit
         end = next((at for at in ends if traits(first.value[:at])[1] in shape.forms), following.start())
         return [first._replace(end=first.start + end)]
-    if reader.cut.labelled and not shape.has_colons and (following := _NEXT_ENTRY.search(first.value, 1)):
+    among_entries = reader.cut.labelled and reader.cut.suffix.lstrip().startswith(tuple(",;，；|"))
+    if among_entries and not shape.has_colons and (following := _NEXT_ENTRY.search(first.value, 1)):
         return [first._replace(end=first.start + following.start())]
     return [first if reader.cut.form else _without_next_item(first, shape), *more]
 
 
-def _without_words(hit: Hit, shape: Shape) -> Hit:
+def _without_words(hit: Hit, reader: Reader, shape: Shape) -> Hit:
     """A bare figure, less a label before it ("Now: $5") or a sentence after it."""
     found = _FIGURE_IN_WORDS.fullmatch(hit.value) if shape.kinds == ("number",) else None
     if found is None or traits(found[1])[0] != "number":
+        return hit
+    if found.start(1) and (reader.positional or not reader.by_name):  # then the label may be another field's
         return hit
     return hit._replace(start=hit.start + found.start(1), end=hit.start + found.end(1))
 
@@ -101,16 +105,16 @@ def marked_parts(hit: Hit) -> Iterator[Part]:
     nodes = piece.nodes if piece.unit.visible else []
     while len(nodes := [node for node in nodes if not _is_blank(node)]) == 1:
         nodes = list(islice(nodes[0].iter(include_text=True), 30)) if nodes[0].is_element_node else []
-    for n, node in enumerate(nodes):
-        if node.tag in _PART_TAGS and len(text := " ".join(node.text().split())) <= 30:
-            at = piece.text.find(
-                text, len(" ".join("".join(other.text() for other in nodes[:n]).split())) - 1 if n else 0
-            )
+    end = 0
+    for node in nodes if any(node.tag in _PART_TAGS for node in nodes) else ():
+        text = " ".join(seen_text([node]).split())
+        if (at := piece.text.find(text, end)) < 0:
+            continue
+        end = at + len(text)
+        if node.tag in _PART_TAGS and 0 < len(text) <= 30 and hit.start <= at and end <= hit.end and text != hit.value:
             classes = (node.attrs.get("class") or "").split()
-            if hit.start <= at <= hit.end - len(text) and text != hit.value:
-                if classes or node.tag == "label" or (node.tag == "a" and text[0] in "(["):
-                    at_edge = at == hit.start or at + len(text) == hit.end
-                    yield Part(node, ".".join([node.tag or "", *classes[:1]]), text, at, at_edge)
+            if classes or node.tag == "label" or (node.tag == "a" and text[0] in "(["):
+                yield Part(node, ".".join([node.tag or "", *classes[:1]]), text, at, at == hit.start or end == hit.end)
 
 
 def _is_blank(node: LexborNode) -> bool:

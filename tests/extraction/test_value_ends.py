@@ -86,3 +86,15 @@ def test_the_line_of_the_town_does_not_move_up_into_a_missing_street():
         for n, (name, street, town) in enumerate(rows)
     )
     assert extract("".join(items), rows[:3], ("name", "street", "town")) == set(rows)
+
+
+def test_a_fax_number_in_a_missing_phones_line_does_not_lose_its_label():
+    rows = [(title, "" if n % 4 == 3 else f"555-01{n + 10}") for n, title in enumerate(TITLES)]
+    pages = pages_of(lambda n, title, phone: f"<h1>{title}</h1><p>Mill Road<br>{phone or 'Fax: 555-0999'}</p>", rows)
+    assert "555-0999" not in {phone for _, phone in extract(pages, rows[:3], ("title", "phone"))}
+
+
+def test_a_title_with_a_comma_and_a_colon_stays_whole():
+    rows = [("Salt, Fat: A Memoir" if n == 9 else title, NAMES[n]) for n, title in enumerate(TITLES)]
+    pages = pages_of(lambda n, title, name: f"<p>Title: {title}</p><p>Author: {name}</p>", rows)
+    assert extract(pages, rows[:3], ("title", "who")) == set(rows)
