@@ -61,9 +61,8 @@ def _fallbacks(first: Trial, others: Sequence[Trial], shape: Shape, slots: Seque
             or trial.reader.cut.prefix.strip().isalpha()
             or not (first.named and is_cut_around(trial, first))
         )
-        vouched &= (
-            trial.explained or not first.named or all(c.kind not in {"next", "label"} for c in trial.reader.clues)
-        )
+        beside = {"next"} if trial.reader.side == "page" else {"next", "label"}
+        vouched &= trial.explained or not first.named or all(clue.kind not in beside for clue in trial.reader.clues)
         fills = fills_of(trial, first, shape)
         repeats = sum(_source(other.reader) == _source(trial.reader) for other in [first, *kept])
         if safe and vouched and near and repeats < 1 + bool(fills) and trial.agreement(first) >= 0.9:

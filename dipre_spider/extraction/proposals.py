@@ -248,6 +248,17 @@ def _core(hit: Hit) -> str:
     return ""
 
 
+def _words(alignment: Alignment, cut: Cut) -> frozenset[str]:
+    """What the page calls the examples: their label, and a figure's unit."""
+    words = {as_label(cut.prefix)} if cut.prefix else {c.value for c in _only(alignment.shared, "label", "column")}
+    if cut.labelled and len(as_label(cut.prefix)) < 4:  # only the end of a label, such as "Check-in"
+        lead_ins = {as_label(hit.piece.text[: hit.start][-20:]) for hit in alignment.hits.values()}
+        words |= lead_ins if len(lead_ins) == 1 else set()
+    if cut.names_a_number and alignment.shape.numeric:
+        words.add(as_label(cut.suffix))
+    return frozenset(words - {""})
+
+
 def propose(
     alignment: Alignment,
     source: int,
@@ -285,9 +296,7 @@ def propose(
     )
     proposals, is_shared = [], bool(anchors and _heads_group(alignment, anchors))
     settings = frozenset(setting_of(hit.piece) for hit in alignment.hits.values())
-    said = [clue.value for clue in _only(shared, "label", "column")]
-    lead_ins = {as_label(hit.piece.text[: hit.start][-20:]) for hit in alignment.hits.values()}
-    lead_in = lead_ins.pop() if len(lead_ins) == 1 else ""  # a cut may ask for only the end of a label
+    called = {cut: _words(alignment, cut) for cut, _ in cuts}
     telling = _only(shared, "part", "after", "label") | _only(shared, "name", "nth", below=2)
     for reader, doubt in places:
         kinds = {clue.kind for clue in reader.clues}
@@ -308,8 +317,7 @@ def propose(
                         spills and not cut.whole and not cut.form and (cut.optional_suffix or not cut.suffix)
                     )
                     guess = side == "above" and not is_shared
-                    unit = as_label(cut.suffix) if cut.names_a_number and alignment.shape.numeric else ""
-                    words = frozenset([unit, *([as_label(cut.prefix), lead_in] if cut.prefix else said)]) - {""}
+                    words = called[cut]
                     proposal = Proposal(
                         placed, total, source, labelled or cut.labelled, marked, settings, words, hints, guess
                     )
