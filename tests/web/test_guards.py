@@ -16,7 +16,7 @@ def test_the_console_listens_on_loopback_only(reader):
 @pytest.mark.parametrize("host", ["rebound.example", "localhost.rebound.example:80", "127.0.0.1@rebound.example", ""])
 def test_another_host_name_gets_nothing(reader, host):
     answer = reader.get("/table", {"Host": host})
-    assert answer.status == 403
+    assert answer.status in ({400, 403} if "@" in host else {403})  # waitress 3.1 refuses a malformed one itself
     assert "token" not in answer.text
 
 
