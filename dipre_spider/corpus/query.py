@@ -10,7 +10,7 @@ Phrase = tuple[str, ...]
 
 MAX_QUERY_LENGTH = 1000
 _QUOTED = re.compile(r'["“”＂]([^"“”＂]*)["“”＂]|「([^「」]*)」')
-_NAME = re.compile(r"[A-Za-z0-9]+(?:(?:_+|(?<=\d)\.(?=\d))[A-Za-z0-9]+)+")  # pg_dump, 3.25.1
+_NAME = re.compile(r"(?<![A-Za-z0-9])[A-Za-z0-9]+(?:(?:_+|(?<=\d)\.(?=\d))[A-Za-z0-9]+)+")  # pg_dump, 3.25.1
 
 
 @dataclass(frozen=True)

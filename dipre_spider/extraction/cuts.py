@@ -10,7 +10,8 @@ from dipre_spider.extraction.folding import CJK, Span
 
 CLAUSE = "\x00"  # stands for any punctuation that ends a clause
 EITHER = "\x01"  # parts delimiters of which any will do
-LIST_SEPARATOR = re.compile(r"\s*(?:(?<!\d)[,/]|[,/](?!\d)|[;&|、，；]|\band\b)(?:\s*and\b)?\s*")
+# Blanks are tried from the start of their run alone. From each of them, a long run would take quadratic time.
+LIST_SEPARATOR = re.compile(r"(?:(?<!\s)\s++)?(?:(?<!\d)[,/]|[,/](?!\d)|[;&|、，；]|\band\b)(?:\s*and\b)?\s*")
 
 TOKEN = re.compile(rf"\d+|[^\W\d{CJK}]+(?:-\d\d?\b)?|.", re.S)
 _CLAUSE = r"(?:(?<!\b[a-z])\.|[!?;:,])\s|[.!?]$|\s[<(\[]|[。！？；：，\n]"
@@ -47,10 +48,14 @@ class Cut:
         return not (self.prefix or self.suffix or self.form or self.split)
 
     @property
+    def _needed(self) -> tuple[str, str]:
+        """What must stand before and after the value."""
+        return self.prefix * (not self.optional_prefix), self.suffix * (not self.optional_suffix)
+
+    @cached_property
     def worded(self) -> bool:
         """Whether it asks for a word beside the value, as "320 pages" has one."""
-        needed = self.prefix * (not self.optional_prefix) + " " + self.suffix * (not self.optional_suffix)
-        return re.search(rf"[a-z]{{3}}|[{CJK}]", needed, re.I) is not None
+        return re.search(rf"[a-z]{{3}}|[{CJK}]", " ".join(self._needed), re.I) is not None
 
     @property
     def names_a_number(self) -> bool:
@@ -59,22 +64,19 @@ class Cut:
         return self.worded and any(_WORD_FIRST.match(side) and not _PARTED.match(side) for side in sides)
 
     @property
+    def _follows_colon(self) -> bool:
+        return self._needed[0].rstrip().endswith((":", "："))
+
+    @cached_property
     def labelled(self) -> bool:
         """Whether its own words say what the value is: a label before it, or a sentence around it."""
-        before = self.prefix * (not self.optional_prefix)
-        return (any(map(str.isalpha, before)) and before.rstrip().endswith((":", "："))) or self.spoken
+        return (self._follows_colon and any(map(str.isalpha, self.prefix))) or self.spoken
 
     @property
     def spoken(self) -> bool:
         """Whether it asks for a sentence around the value."""
-        before, after = self.prefix * (not self.optional_prefix), self.suffix * (not self.optional_suffix)
-        words = [bool(re.search(rf"[a-z]{{2}}|[{CJK}]{{2}}", text, re.I)) for text in (before, after)]
-        return (
-            words[1]
-            and (self.prefix == CLAUSE or words[0])
-            and not self.form
-            and not before.rstrip().endswith((":", "："))
-        )
+        before, after = (bool(re.search(rf"[a-z]{{2}}|[{CJK}]{{2}}", text, re.I)) for text in self._needed)
+        return after and (before or self.prefix == CLAUSE) and not self.form and not self._follows_colon
 
     def spans(self, text: str) -> list[Span]:
         if self.form:

@@ -32,7 +32,8 @@ def finished(column: Column, name: str, examples: Sequence[Hit], slots: Sequence
         lookups = [*_lookup(first, name, examples), *_any_heading(first)]
         lookups = [reader for reader in lookups if not _is_used_twice(reader, examples)]
         more += [reader for reader in lookups if _agrees(reader, column, slots, readings[0])]
-        more += under_other_labels(column, examples, slots)
+        gaps = [slot for slot, *hits in zip(slots, *readings, strict=True) if not any(hits)]
+        more += under_other_labels(column, examples, [slot for slot in slots if slot not in gaps], gaps)
     return replace(
         column,
         readers=(*column.readers, *more),

@@ -9,7 +9,7 @@ from typing import Literal
 Mark = Literal[".", ",", ""]  # what stands before the decimals; empty if that is not known
 
 _AMBIGUOUS = re.compile(r"(?<![\d.,])(?<!\d[ \u202f'])([1-9]\d{0,2})([.,])(\d{3})(?![.,]?\d|,-)")
-_PUNCTUATED = re.compile(r"\d+(?:[.,]\d+)+")
+_PUNCTUATED = re.compile(r"(?<!\d)\d+(?:[.,]\d+)+")
 # Languages whose countries differ, as those that speak Spanish do, are in neither list.
 _POINT_LANGUAGES = frozenset("en zh ja ko th he hi de-ch it-ch".split())
 _COMMA_LANGUAGES = frozenset("de fr it nl pt ru uk pl cs sk hu ro bg el tr sv da no nb fi id vi es-es".split())

@@ -14,7 +14,9 @@ from dipre_spider.extraction.shapes import traits
 _MAX_BESIDE = 40
 
 
-def under_other_labels(column: Column, examples: Sequence[Hit], slots: Sequence[Slot]) -> list[Reader]:
+def under_other_labels(
+    column: Column, examples: Sequence[Hit], filled: Sequence[Slot], gaps: Sequence[Slot]
+) -> list[Reader]:
     """A reader for each label that stands in the examples' place only where theirs is missing."""
     first, shape = column.readers[0], column.shape
     if not (shape.numeric and first.by_label and examples):
@@ -26,8 +28,6 @@ def under_other_labels(column: Column, examples: Sequence[Hit], slots: Sequence[
     }
     place = {clue for clue in place if clue.kind != "within" or clue.value not in wrapping}
     bare = replace(first, clues=tuple(sorted(place)), many=False, by_shape=False, skip=0)
-    gaps = [slot for slot in slots if not any(slot.read(reader, shape) for reader in column.readers)]
-    filled = (slot for slot in slots if slot not in gaps)
     beside = {measure(piece, "label") for slot in filled for piece in find_pieces(slot.page, bare)[:_MAX_BESIDE]}
     labels = set[str]()
     for slot in gaps:

@@ -79,7 +79,7 @@ def _is_extra_mark(classes: str | None, style: str | None) -> bool:
 
 @lru_cache(maxsize=4096)
 def _words_of(classes: str | None, style: str | None) -> str:
-    return re.sub(r"(?<=[a-z])(?=[A-Z])|_|(?=price)", " ", f"{classes or ''} {style or ''}").lower()
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|_|(?=price)", " ", f"{classes or ''} {style or ''}"[:1000]).lower()
 
 
 def is_struck(node: LexborNode) -> bool:

@@ -19,7 +19,7 @@ from dipre_spider.store.relations import MAX_NAME_BYTES
 MAX_SEEDS = 100_000
 _DELIMITERS = ",;\t|，"
 _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\u2060\ufeff]")
-_MARKDOWN = re.compile(r"^ *(?:```\w*|[ |:]*---[ |:-]*)$", re.M)  # a code fence, or the rule under a header
+_MARKDOWN = re.compile(r"^ *+(?:```\w*|[ |:]*---[ |:-]*)$", re.M)  # a code fence, or the rule under a header
 _NUMBER_FORMAT = re.compile(r"(?P<sign>[$€£¥])?(?P<groups>#,##)?(?P<whole>0+)(?:\.(?P<places>0+))?(?P<unit>%| ?€)?")
 _GUTTER = re.compile(r"(?<=\S)[ \xa0\u3000]{2,}(?=\S)")
 _USUAL_HEADERS = set(

@@ -26,7 +26,7 @@ _PASSWORD = re.compile(r"^((?:\w+://)?).*(?=@)|^(\w+://[^/:\[]*:)(?!\d*(?:/|$)).
 # A password that starts with digits and a slash reads as a port and a path.
 _PORT_OR_PASSWORD = re.compile(r"\w+://(?P<name>[^/?#@:\[]+):\d*[/?#](?P<between>.*)@(?P<rest>.*)", re.S)
 _REMARK = re.compile(r"(?:^|\s)#.*|^\s*(?:```.*|[-*•]\s|\d+[.)]\s)|[\u200b\ufeff\x1a]")
-_NEXT_URL = re.compile(r"[\s,;，]+(?=[\"'<]?https?://)", re.I)
+_NEXT_URL = re.compile(r"(?<![\s,;，])[\s,;，]++(?=[\"'<]?https?://)", re.I)
 _WRAPPING = "\"'<>,; "
 
 

@@ -259,3 +259,9 @@ def test_a_look_alike_relation_in_the_same_template_stays_out():
 def test_ten_thousand_rows_of_which_a_thousand_share_a_value():
     rows = [("Anon Ymous" if n % 10 == 0 else author, title) for n, (author, title) in enumerate(make_books(10_000))]
     assert extract(each(ITEM, rows), [rows[0], rows[5000], rows[9999]]) == set(rows)
+
+
+def test_a_template_may_leave_long_runs_of_blanks_around_a_link():
+    page = each("<li><div>" + " \n" * 50_000 + "<a>{1}</a></div><span class=author>{0}</span></li>")
+    page = page.replace("Wild</a>", "Wild</a><i>Gift</i>")
+    assert extract(page, BOOKS[:3]) == set(BOOKS)
