@@ -16,9 +16,8 @@ from dipre_spider.extraction.documents import Document, encoding_of, in_utf8, pa
 from dipre_spider.extraction.folding import row_key
 from dipre_spider.extraction.markup import UnreadablePageError, parse
 from dipre_spider.extraction.meanings import infer_type
-from dipre_spider.extraction.page import Page
 from dipre_spider.extraction.patterns import Pattern, Values
-from dipre_spider.extraction.reading import read_page
+from dipre_spider.extraction.reading import page_for, read_page
 from dipre_spider.extraction.schema import MAX_FIELDS, Schema
 from dipre_spider.inputs.settings import worker_count
 from dipre_spider.urls import canonical, site_of
@@ -60,7 +59,7 @@ class Patterns:
         """The accepted rows of one page. A `url` picks its site's patterns, and resolves links."""
         address, _, tree = _checked(url or _NO_URL, html)
         own = [pattern for pattern in self.patterns if pattern.site == site_of(address)] or self.patterns
-        page, found = Page(address, tree, with_json=any(p.uses_json for p in own)), dict[str, dict[str, Any]]()
+        page, found = page_for(address, tree, own), dict[str, dict[str, Any]]()
         for pattern in own:
             # With no URL, nothing says that the page lies outside the pattern's folder.
             told = ~sum(1 << n for n, clue in enumerate(pattern.scope) if clue.kind.startswith("url") and not url)

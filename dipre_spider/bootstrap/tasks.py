@@ -8,8 +8,9 @@ from dipre_spider.extraction.documents import Document
 from dipre_spider.extraction.occurrences import Occurrence, find_occurrences
 from dipre_spider.extraction.page import Page
 from dipre_spider.extraction.patterns import Pattern, Values
+from dipre_spider.extraction.preformatted import form_showing
 from dipre_spider.extraction.probe import Probe, Sighting
-from dipre_spider.extraction.reading import Row, read_page
+from dipre_spider.extraction.reading import Row, page_for, read_page
 from dipre_spider.extraction.schema import Schema
 
 MODULES = __name__, "dipre_spider.extraction.learning"  # for workers to import ahead
@@ -43,7 +44,9 @@ class Learn:
     def __call__(self, documents: Sequence[Document]) -> list[Pattern]:
         from dipre_spider.extraction.learning import Lesson, learn  # only workers need it
 
-        pages = [Page(document.url, document.tree()) for document in documents]
+        trees = [document.tree() for document in documents]
+        form = form_showing((self.examples[e], [trees[n] for n in numbers]) for e, numbers in enumerate(self.shown_on))
+        pages = [Page(document.url, tree, form=form) for document, tree in zip(documents, trees, strict=True)]
         shown_on = {example: [pages[n] for n in numbers] for example, numbers in enumerate(self.shown_on)}
         try:
             return learn(Lesson(self.site, self.schema, self.examples, shown_on, pages, self.borrowed))
@@ -60,7 +63,7 @@ class Read:
     with_links: bool = False
 
     def __call__(self, document: Document) -> list[list[Row]]:
-        page = Page(document.url, document.tree(), with_json=any(pattern.uses_json for pattern in self.patterns))
+        page = page_for(document.url, document.tree(), self.patterns)
         try:
             return [read_page(page, pattern, with_links=self.with_links) for pattern in self.patterns]
         finally:
@@ -70,4 +73,4 @@ class Read:
 def quote(job: tuple[Document, Pattern, set[Values]]) -> list[Occurrence]:
     """The text around some rows that a pattern read on a page."""
     document, pattern, wanted = job
-    return find_occurrences(Page(document.url, document.tree(), with_json=pattern.uses_json), pattern, wanted)
+    return find_occurrences(page_for(document.url, document.tree(), [pattern]), pattern, wanted)

@@ -13,10 +13,9 @@ from dipre_spider.crawl.links import MAX_LINKS, NOFOLLOW, LinkRules, page_links
 from dipre_spider.extraction.confidence import THRESHOLD, row_confidences
 from dipre_spider.extraction.documents import digest, encoding_of, in_utf8, pack
 from dipre_spider.extraction.markup import UnreadablePageError, parse
-from dipre_spider.extraction.page import Page
 from dipre_spider.extraction.patterns import Pattern, Values
 from dipre_spider.extraction.probe import Sighting
-from dipre_spider.extraction.reading import read_page
+from dipre_spider.extraction.reading import page_for, read_page
 from dipre_spider.urls import MAX_URL_LENGTH
 
 if TYPE_CHECKING:
@@ -137,7 +136,7 @@ def _gist(url: str, tree: LexborHTMLParser, links: list[str]) -> int:
 
 
 def _rows(fetched: Fetched, tree: LexborHTMLParser) -> dict[str, Values]:
-    page = Page(fetched.url, tree, with_json=any(pattern.uses_json for pattern in fetched.patterns))
+    page = page_for(fetched.url, tree, fetched.patterns)
     found = {}
     for pattern in fetched.patterns:
         rows = read_page(page, pattern)

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 from math import log1p
 
@@ -30,7 +30,7 @@ class Alignment:
 
     hits: dict[int, Hit]
     borrowed: bool  # the examples come from other pages' rows, not from the user
-    values: frozenset[str]  # the wording of all the examples' fields
+    values: frozenset[str]  # of all the examples' fields, but for figures
 
     @property
     def first(self) -> Hit:
@@ -42,7 +42,8 @@ class Alignment:
         clues = frozenset.intersection(*(all_clues(hit.piece) for hit in self.hits.values()))
         if len({hit.value for hit in self.hits.values()}) == 1:  # its link leads to that one value
             clues = frozenset(clue for clue in clues if clue.kind != "link")
-        return frozenset(clue for clue in clues if _spelling(clue) not in self.values)
+        spellings = _wordings(self.values)
+        return frozenset(clue for clue in clues if _spelling(clue) not in spellings)
 
     @cached_property
     def names(self) -> frozenset[Clue]:
@@ -103,9 +104,8 @@ class Alignment:
 
     @cached_property
     def cuts(self) -> list[tuple[Cut, float]]:
-        return propose_cuts(
-            [(hit.piece.text, (hit.start, hit.end)) for hit in self.hits.values()], borrowed=self.borrowed
-        )
+        examples = [(hit.piece.text, (hit.start, hit.end)) for hit in self.hits.values()]
+        return propose_cuts(examples, self.values, borrowed=self.borrowed)
 
     @cached_property
     def doubt(self) -> float:
@@ -117,6 +117,11 @@ class Alignment:
             )
         hidden = piece.element.tag in {"title", "option", JSON_TAG}
         return 0.06 * hidden + {"line": 0.003, "run": 0.005}.get(piece.unit.kind, 0.0)
+
+
+@lru_cache(maxsize=4)
+def _wordings(values: frozenset[str]) -> frozenset[str]:
+    return frozenset(map(wording, values))
 
 
 def _spelling(clue: Clue) -> str | None:

@@ -47,7 +47,7 @@ def _other_place(bench: Workbench, layout: Layout, own: Slot, field: int, value:
     def is_exclusive(reader: Reader) -> bool:
         return sum(bool(slot.read(reader, column.shape)) for slot in filled) <= len(filled) // 10
 
-    options = align({0: hits}, limit=3, needed=1, borrowed=False, values=bench.wordings, anchors=anchors)
+    options = align({0: hits}, limit=3, needed=1, borrowed=False, values=bench.words, anchors=anchors)
     proposals = [
         proposal
         for n, option in enumerate(options)

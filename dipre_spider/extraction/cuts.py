@@ -24,7 +24,8 @@ class Cut:
     """The value starts after the `nth` prefix (None: after each) and ends before the next suffix.
 
     An optional prefix or suffix gives way to the piece's edge. A greedy suffix is the last one.
-    With a `form` (a regex), the value is the nth match of it; with `split`, each item of a list.
+    With a `form` (a regex), the value is the nth match of it, or with `lone` the only one.
+    With `split`, it is each item of a list.
     """
 
     prefix: str = ""
@@ -35,6 +36,7 @@ class Cut:
     greedy: bool = False
     trim: str = ""
     form: str = ""
+    lone: bool = False
     split: bool = False
 
     @cached_property
@@ -90,6 +92,8 @@ class Cut:
         return [span for start, end in spans if (span := _trimmed(text, start, end, self.trim))]
 
     def _pick(self, spans: list[Span]) -> list[Span]:
+        if self.lone and len(spans) > 1:
+            return []
         return spans if self.nth is None else spans[self.nth :][:1] if len(spans) >= -self.nth else []
 
     def _between(self, text: str) -> Iterator[Span]:

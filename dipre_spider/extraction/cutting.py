@@ -1,7 +1,7 @@
 """Propose the cuts that give back the examples, from the text that stands beside them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
 
@@ -11,6 +11,7 @@ from dipre_spider.extraction.folding import CJK, Span
 from dipre_spider.extraction.shapes import are_one_name
 
 _NEARBY = 400  # characters
+_PRIVATE_USE = 0xE000
 _BRACKETS = ("()", "[]", "（）")
 _FIRST_SENTENCE = r"(?s:^.*?(?:[。！？]|(?<!\b[a-z])[.!?](?!\S)|$))"
 _LABEL_NEXT = re.compile(r"[,;，；]\s*\w{1,12}[:：]")
@@ -19,6 +20,7 @@ _CODE = re.compile(r"(?=.*\d)\S{8,}")
 _ENDING = re.compile(r" ?[(\[（|｜，；]|[,;] | [-–—/·•] ")
 _HAN = re.compile(f"[{CJK}]")
 _WORD_NEXT = re.compile(r" [^\W\d]")
+_PHRASE = re.compile(r"(?<![^\W\d])[^\W\d]++(?: [^\W\d]++)+")
 _LEAD_IN_END = re.compile(r"(?<=[:：])|(?<=\bby )", re.I)
 _NUMBER = r"(?<![\d.,])(?:(?<![\w])-)?\d+(?:[.,]\d+)*"
 
@@ -65,7 +67,7 @@ def _either(rights: Sequence[str]) -> str:
     return EITHER.join(sorted(marks)) if len(marks) == 2 and "" not in marks else ""
 
 
-def _form(values: Sequence[str]) -> str:
+def form_of(values: Sequence[str]) -> str:
     """A regex for values that hold numbers and are all built alike."""
     if all(re.fullmatch(_NUMBER, value) for value in values):
         widths = {len(value) if value.isdigit() else 0 for value in values}
@@ -75,7 +77,8 @@ def _form(values: Sequence[str]) -> str:
         return rf"(?<![\d.,])\d{{{width - 1}}}{last}(?![.,]?\d)"
     if all(re.fullmatch(ANY_DATE, value, re.I) for value in values):
         return ANY_DATE
-    if are_one_name(values):
+    phrases = {phrase for value in values for phrase in _PHRASE.findall(value)}
+    if are_one_name(values) or len(phrases) >= max(len(values), 2):  # streets have as many words only by chance
         return ""
     forms = {
         "".join(
@@ -91,11 +94,14 @@ def _form(values: Sequence[str]) -> str:
     )
 
 
-def propose_cuts(examples: Sequence[tuple[str, Span]], *, borrowed: bool) -> list[tuple[Cut, float]]:
+def propose_cuts(
+    examples: Sequence[tuple[str, Span]], known: Collection[str] = (), *, borrowed: bool
+) -> list[tuple[Cut, float]]:
     """The cuts that give back the most examples, each with a doubt: the higher, the more contrived.
 
     Examples `borrowed` from another site may lack a subtitle that this one shows. If some run to
     their piece's end, the others teach nothing: cutting theirs off would cut all titles short.
+    The `known` values of other fields are no delimiters, even if all examples have the same.
     """
     to_the_end = [(text, span) for text, span in examples if not text[span[1] :].strip(" .")]
     examples = to_the_end if borrowed and len(to_the_end) >= 2 else examples
@@ -103,7 +109,7 @@ def propose_cuts(examples: Sequence[tuple[str, Span]], *, borrowed: bool) -> lis
         return [(Cut(), 0.0)]
     scored: dict[Cut, tuple[int, float]] = {}
     excerpts, best, slack = [_excerpt(*example) for example in examples], 0, len(examples) // 6
-    for cut, doubt in _candidates(examples):
+    for cut, doubt in _candidates(examples, known):
         if cut not in scored:
             right = _count_given(cut, excerpts, best - slack)
             if right and excerpts != examples:
@@ -131,7 +137,15 @@ def _count_given(cut: Cut, examples: Sequence[tuple[str, Span]], least: int) -> 
     return right
 
 
-def _candidates(examples: Sequence[tuple[str, Span]]) -> Iterator[tuple[Cut, float]]:
+def _masked(contexts: Sequence[str], known: Collection[str]) -> Iterator[str]:
+    """Each context has a character of its own in place of the known values, so that none shares them."""
+    for n, text in enumerate(contexts):
+        for value in sorted((value for value in known if value in text), key=lambda value: (-len(value), value)):
+            text = re.sub(rf"(?<![A-Za-z]){re.escape(value)}(?![A-Za-z])", chr(_PRIVATE_USE + n), text)
+        yield text
+
+
+def _candidates(examples: Sequence[tuple[str, Span]], known: Collection[str]) -> Iterator[tuple[Cut, float]]:
     lefts = [text[max(start - 80, 0) : start] for text, (start, _) in examples]
     rights = [text[end : end + 80] for text, (_, end) in examples]
     values = [text[start:end] for text, (start, end) in examples]
@@ -142,9 +156,9 @@ def _candidates(examples: Sequence[tuple[str, Span]]) -> Iterator[tuple[Cut, flo
             yield Cut(pair[0], pair[1], nth=0 if all(re.fullmatch(_NUMBER, value) for value in values) else -1), 0.002
     yield Cut(trim=trim), 0.003
     prefixes = [""] if bare[0] else []
-    prefixes += _delimiters(lefts, before=True)
+    prefixes += _delimiters(list(_masked(lefts, known)), before=True)
     suffixes = [""] if bare[1] else []
-    suffixes += _delimiters(rights, before=False)
+    suffixes += _delimiters(list(_masked(rights, known)), before=False)
     if suffixes and _WORD_NEXT.match(suffixes[0]) and all(map(_CODE.fullmatch, values)):
         for prefix in (prefix for prefix in prefixes[:2] if Cut(prefix).labelled):  # the next word is there by chance
             yield Cut(prefix, " ", optional_suffix=True), 0.035
@@ -162,7 +176,10 @@ def _candidates(examples: Sequence[tuple[str, Span]]) -> Iterator[tuple[Cut, flo
             doubt += sum(0.04 for mark in (prefix, suffix) if mark.strip() == "0")
             optional = bool(prefix) and (not all(map(str.strip, lefts)) or prefix == CLAUSE)
             base = Cut(prefix, suffix, optional_prefix=optional, trim=trim if "" in (prefix, suffix) else "")
-            yield from _variants(base, doubt, from_end=from_end, greedy=greedy)
+            variants = _variants(base, doubt, from_end=from_end, greedy=greedy)
+            # Where its further words are missing, the mark that they follow still ends the value.
+            longer = all(rights) and any(mark.strip() and suffix.startswith(mark) for mark in suffixes[:s])
+            yield from (variant for variant in variants if not (longer and variant[0].optional_suffix))
     if not bare[1] and rights.count("") >= max(2, len(rights) - 1):  # one odd example must not leave all uncut
         yield from ((Cut(prefix), 0.07) for prefix in prefixes[:2] if prefix.strip(" " + CLAUSE))
     if suffixes in ([], [CLAUSE]):  # a stray comma may stand between the value and what always follows it
@@ -172,7 +189,7 @@ def _candidates(examples: Sequence[tuple[str, Span]]) -> Iterator[tuple[Cut, flo
                 yield from _variants(base, 0.065 - 0.002 * len(prefix.split()), from_end=from_end, greedy=greedy)
     if not "".join(lefts).strip() and sum(value.endswith((".", "。")) for value in values) >= 2:
         yield Cut(form=_FIRST_SENTENCE), 0.045
-    if form := _form(values):
+    if form := form_of(values):
         if all(len(re.findall(form, text, re.I)) == 1 for text, _ in examples):  # a delimiter could only miss it
             if all(map(_MEASURE.fullmatch, values)):
                 form = rf"{form}(?:\.? ?{form})*"  # "1 h 20 min" where the examples had "45 min"

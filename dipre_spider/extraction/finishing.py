@@ -13,6 +13,7 @@ from dipre_spider.extraction.patterns import Column, Reader
 from dipre_spider.extraction.relabelled import under_other_labels
 from dipre_spider.extraction.trials import identity
 from dipre_spider.extraction.trimming import marked_parts
+from dipre_spider.extraction.unmarked import at_full_price, without_link
 
 
 def finished(column: Column, name: str, examples: Sequence[Hit], slots: Sequence[Slot], *, is_anchor: bool) -> Column:
@@ -28,6 +29,7 @@ def finished(column: Column, name: str, examples: Sequence[Hit], slots: Sequence
         if reader.counts
     )
     more = [*_by_name(first, name), *_without_suffix(first, examples)]
+    more += [*without_link(first, examples), *at_full_price(first, name, examples)]
     if first.side == "page":
         lookups = [*_lookup(first, name, examples), *_any_heading(first)]
         lookups = [reader for reader in lookups if not _is_used_twice(reader, examples)]

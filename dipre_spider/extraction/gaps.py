@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from dipre_spider.extraction.clues import all_clues
+from dipre_spider.extraction.cuts import Cut
 from dipre_spider.extraction.hits import Slot
-from dipre_spider.extraction.labels import has_true_label, wording
 from dipre_spider.extraction.shapes import Shape
 from dipre_spider.extraction.trials import Trial
 
@@ -29,7 +29,7 @@ def surest(trials: Sequence[Trial], shape: Shape, slots: Sequence[Slot]) -> Tria
     for trial in trials:
         if not _may_yield(best, trial, shape, slots):
             continue
-        if best.plain and _is_the_figure(best, trial):
+        if best.plain and not best.leans and _is_the_figure(best, trial):
             spared.add(trial.proposal.source)
         if trial.proposal.source in spared:
             continue
@@ -42,7 +42,7 @@ def surest(trials: Sequence[Trial], shape: Shape, slots: Sequence[Slot]) -> Tria
                 foreign
                 or are_disputed(best, fills, trials)
                 or _gropes(best, trial)
-                or _explains_gaps(trial, best, fills)
+                or _explains_gaps(trial, best, fills, shape)
             ):
                 return best if _are_vouched_for(best, fills, trials) else trial
     return best
@@ -53,20 +53,18 @@ def _gropes(best: Trial, sure: Trial) -> bool:
     return not best.plain or (not best.explained and (best.reader.by_label or is_cut_around(best, sure)))
 
 
-def _explains_gaps(labelled: Trial, best: Trial, fills: Sequence[tuple[int, str]]) -> bool:
-    """Words that the examples share may be chance, such as a badge. Another field would bring words of its own."""
-    if not labelled.explained or best.reader.side != "page":
-        return labelled.explained
-    hits = [hit for n, _ in fills if (hit := best.hits[n])]
-    if best.reader.cut.whole:
-        return any(has_true_label(hit.piece, with_colon=True) for hit in hits)
-    return not labelled.reader.cut.prefix or len({wording(hit.piece.text[: hit.start]) for hit in hits}) < 3
+def _explains_gaps(labelled: Trial, best: Trial, fills: Sequence[tuple[int, str]], shape: Shape) -> bool:
+    """Where both read one place, the examples may share its words by chance. Not a unit, nor words in a gap."""
+    cut = labelled.reader.cut
+    is_unit = shape.numeric and cut.names_a_number and bool(cut.suffix) and not best.reader.cut.whole
+    said = is_unit or (best.leans and shape.numeric) or (cut.whole and any(labelled.values[n] for n, _ in fills))
+    return labelled.explained and (said or not best.shares_place(labelled))
 
 
 def _may_yield(best: Trial, other: Trial, shape: Shape, slots: Sequence[Slot]) -> bool:
     if other.proposal.doubt > best.proposal.doubt + _FAR_FETCHED or other.reader.by_shape:
         return False
-    if _may_be_chance(other, best):
+    if _may_be_chance(other, best, shape, slots):
         return False
     if not best.sure or best.explained:
         return not best.sure
@@ -79,11 +77,19 @@ def _may_yield(best: Trial, other: Trial, shape: Shape, slots: Sequence[Slot]) -
     )
 
 
-def _may_be_chance(other: Trial, best: Trial) -> bool:
+def _may_be_chance(other: Trial, best: Trial, shape: Shape, slots: Sequence[Slot]) -> bool:
     """The examples' pages may happen to share a sentence, or the words beside an element."""
     if other.reader.cut.spoken and other.reader.side == "page":
         return best.reader.cut.whole or best.plain or other.agreement(best) < 0.8
-    return is_cut_around(other, best) and not other.explained
+    return not other.explained and (is_cut_around(other, best) or _is_miscut(other, best, shape, slots))
+
+
+def _is_miscut(other: Trial, best: Trial, shape: Shape, slots: Sequence[Slot]) -> bool:
+    """Whether its element is there in each gap, and only its cut fails, which has no word to go by."""
+    if not best.proposal.marked or other.reader.cut.whole or other.reader.cut.worded:
+        return False
+    uncut = replace(other.reader, cut=Cut())
+    return all(slots[n].candidates(uncut) for n, _ in fills_of(best, other, shape))
 
 
 def fills_of(wider: Trial, narrower: Trial, shape: Shape) -> list[tuple[int, str]]:

@@ -13,7 +13,9 @@ from dipre_spider.extraction.visible import BLOCKS, texts_beside
 
 _LABELLING = frozenset({"th", "dt", "label", "b", "strong", "h3", "h4", "h5", "h6"})
 _ICONS = frozenset({"i", "svg", "img", "span"})
-_COUNTS = re.compile(r"(?<![A-Za-z\d])(?<![A-Za-z]-)\d+(?:,\d{3})*(?!\d*\s*[:：]\s*$)")  # but not the 13 of ISBN-13
+_COUNTS = re.compile(
+    r"(?<![A-Za-z\d])(?<![A-Za-z]-)\d+(?:,\d{3})*(?:(?<=\d{9})[Xx]\b)?(?!\d*\s*[:：]\s*$)"
+)  # but not the 13 of ISBN-13
 _NOT_WORDS = re.compile(r"[\W_]+")
 
 

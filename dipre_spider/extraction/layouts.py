@@ -14,7 +14,6 @@ from dipre_spider.extraction.columns import Choice, choose_column
 from dipre_spider.extraction.cuts import Cut
 from dipre_spider.extraction.finishing import finished
 from dipre_spider.extraction.hits import Slot, matches, overlaps, slots
-from dipre_spider.extraction.labels import wording
 from dipre_spider.extraction.numerals import mark_of_language
 from dipre_spider.extraction.page import WHOLE, Page, ancestors
 from dipre_spider.extraction.patterns import Column, Pattern, Reader, Values
@@ -98,7 +97,7 @@ class Workbench:
         self.list_pages = lesson.pages  # those that lists are tried on
         self.fields = range(len(lesson.schema.fields))
         self.shapes = [Shape.of(example[f] for example in self.examples) for f in self.fields]
-        self.wordings = frozenset(wording(v) for example in self.examples for v in example if any(map(str.isalpha, v)))
+        self.words = frozenset(v for example in self.examples for v in example if any(map(str.isalpha, v)))
         self._records: dict[object, tuple[list[Slot], list[Slot]]] = {}
 
     def with_anchor(self, layout: Layout, proposal: Proposal) -> Layout:
@@ -301,6 +300,7 @@ class Workbench:
             order=tuple(sorted(firsts, key=lambda f: firsts[f].spot)),
             scope=tuple(sorted(scope)),
             template=template,
+            preformatted=layout.alignment.first.piece.page.form,
             labelled=any(choice.labelled for choice in choices),
             named=any(c.named for c in choices) and all(c.named or c.column.shape.numeric for c in choices),
         )

@@ -62,7 +62,7 @@ def _unexplained(bench: Workbench, layout: Layout, example: int) -> list[Page]:
 class _Search:
     def __init__(self, bench: Workbench) -> None:
         self.bench, self.lesson, self.examples = bench, bench.lesson, bench.examples
-        self._align = partial(align, needed=self.lesson.support, borrowed=self.lesson.borrowed, values=bench.wordings)
+        self._align = partial(align, needed=self.lesson.support, borrowed=self.lesson.borrowed, values=bench.words)
 
     def layouts(self) -> Iterator[Layout]:
         leads = [(lead, alignment) for lead in self._lead_fields() for alignment in self._alignments(lead)]

@@ -16,6 +16,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from dipre_spider.extraction.cuts import LIST_SEPARATOR
 from dipre_spider.extraction.grids import CELLS
 from dipre_spider.extraction.markup import tidy
+from dipre_spider.extraction.preformatted import Form, lay_out
 from dipre_spider.extraction.visible import BLOCKS, PHRASES, is_struck, seen_text
 
 _UNFINISHED = re.compile(r"\s(?:an?|and|for|in|of|or|the|to|with)\s+$")
@@ -83,11 +84,12 @@ class Piece:
 
 
 class Page:
-    """A parsed page. It takes over `tree`, and changes it."""
+    """A parsed page. It takes over `tree`, and changes it. Text in a <pre> gets the `form`."""
 
-    def __init__(self, url: str, tree: LexborHTMLParser, *, with_json: bool = True) -> None:
-        self.url, self.tree = url, tree
+    def __init__(self, url: str, tree: LexborHTMLParser, *, with_json: bool = True, form: Form = "") -> None:
+        self.url, self.tree, self.form = url, tree, form
         tidy(self.tree, with_json=with_json)
+        lay_out(self.tree, form)
         self.memo: dict[object, Any] = {}
         self.matched: dict[object, Any] = {}  # what readers found, within `excerpt` if there is one
         self.excerpt: Container[int] | None = None

@@ -12,6 +12,7 @@ from dipre_spider.extraction.cuts import Cut
 from dipre_spider.extraction.frozen import frozen
 from dipre_spider.extraction.numerals import Mark, clarified
 from dipre_spider.extraction.page import Unit
+from dipre_spider.extraction.preformatted import Form
 from dipre_spider.extraction.shapes import Shape
 from dipre_spider.extraction.templates import Template
 from dipre_spider.extraction.visible import JSON_TAG
@@ -122,6 +123,7 @@ class Pattern:
     labelled: bool  # a label or column header on the page says what a field is
     named: bool  # each field has that, a class of its own, or a numeric shape
     template: Template = ()  # of the pages, if each is one record
+    preformatted: Form = ""  # how text in a <pre> is laid out for it
     binding: tuple[Clue, ...] = ()
     gaps_are_rare: bool = False
     confidence: float = 0.0

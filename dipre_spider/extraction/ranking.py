@@ -29,8 +29,7 @@ def ranked_trials(
     firsts = {proposal.source: n for n, (proposal, _) in reversed(list(enumerate(passed)))}  # each place has a say
     tried = (item for n, item in enumerate(passed) if n < _MAX_TRIALS or n in firsts.values())
     trials = [trial for item in tried if (trial := trial_of(*item, slots, shape))]
-    for trial in trials:
-        trial.score += 0.06 * any(_is_called(words, as_label(name)) for words in trial.proposal.words)
+    _prefer_namesakes(trials, as_label(name))
     _discount_cutting(trials, shape)
     _prefer_familiar(trials, known)
     _reward_agreement(trials)
@@ -46,6 +45,14 @@ def _labelled_by(proposal: Proposal, name: str) -> Proposal:
     if proposal.labelled or name not in labels:
         return proposal
     return replace(proposal, labelled=True, doubt=proposal.doubt - 0.04)
+
+
+def _prefer_namesakes(trials: list[Trial], name: str) -> None:
+    """The examples may be equal under two labels. If one is the field's name, the other is another field's."""
+    namesake = next((trial for trial in trials if trial.proposal.labelled and name in trial.proposal.words), None)
+    for trial in trials:
+        trial.score += 0.06 * any(_is_called(words, name) for words in trial.proposal.words)
+        trial.score -= 0.06 * bool(namesake and trial.is_called_otherwise(namesake))
 
 
 def _is_called(words: str, name: str) -> bool:

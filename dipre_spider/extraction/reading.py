@@ -1,14 +1,17 @@
 """Apply a pattern to a page: whole records in, rows out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
+
+from selectolax.lexbor import LexborHTMLParser
 
 from dipre_spider.extraction.folding import row_key
 from dipre_spider.extraction.furniture import is_divider, is_header, is_placeholder, is_summary
 from dipre_spider.extraction.hits import Slot, slots
 from dipre_spider.extraction.page import Page, ancestors
 from dipre_spider.extraction.patterns import Pattern, Values
+from dipre_spider.extraction.preformatted import Form
 from dipre_spider.extraction.records import Record, read_record
 from dipre_spider.extraction.shapes import Shape
 from dipre_spider.extraction.templates import SAME_TEMPLATE, is_built_on
@@ -31,6 +34,12 @@ class Row(NamedTuple):
     misfits: int
     boxed: bool
     link: str = ""  # where the record leads, if that was asked for
+
+
+def page_for(url: str, tree: LexborHTMLParser, patterns: Sequence[Pattern]) -> Page:
+    """A page with no more work done on it than the patterns need."""
+    form: Form = max(["", *(pattern.preformatted for pattern in patterns)])
+    return Page(url, tree, with_json=any(pattern.uses_json for pattern in patterns), form=form)
 
 
 def records(page: Page, pattern: Pattern) -> Iterator[tuple[Slot, Record]]:

@@ -97,7 +97,8 @@ class _Split:
             return False
         if self.clue.kind.startswith("url") and self._restates():
             return False
-        if sum(bool(placed.row.misfits) for placed in self.outside) > 0.4 * len(self.outside) or self._contradicts():
+        odd = sum(bool(placed.row.misfits) for placed in self.outside)
+        if odd > max(0.4 * len(self.outside), self.pattern.labelled) or self._contradicts():  # one may say "Unknown"
             return True
         if self.pattern.labelled:
             return self.clue.kind in {"url", "url_word"} and self._is_unlikely()

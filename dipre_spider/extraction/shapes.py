@@ -53,6 +53,10 @@ def _size(value: str) -> int:
     return len(value.encode(errors="ignore"))
 
 
+def is_numbered(value: str) -> bool:
+    return _NUMBERED.match(traits(value)[1]) is not None
+
+
 def is_cut_short(value: str) -> bool:
     return value.endswith(("...", "…"))
 
@@ -94,6 +98,10 @@ class Shape:
     def numbered(self) -> bool:
         """Each value is a number and a name, as a street address is."""
         return all(map(_NUMBERED.match, self.forms))
+
+    @cached_property
+    def mostly_numbered(self) -> bool:
+        return 2 * sum(bool(_NUMBERED.match(form)) for form in self.forms) > len(self.forms)
 
     @property
     def has_colons(self) -> bool:

@@ -18,6 +18,7 @@ from dipre_spider.extraction.proposals import Proposal
 from dipre_spider.extraction.shapes import ALIKE, LABEL_FIRST, Shape, is_cut_short
 
 _RANGE = re.compile(r"([$£€¥]?[\d.,]{1,9}) ?[-–~] ?[$£€¥]?[\d.,]{1,9}")
+_FIGURE = re.compile(r"[$£€¥]?\d")
 identity = lru_cache(maxsize=1 << 14)(folding.fold_value)
 
 
@@ -52,20 +53,23 @@ class Trial:
         return self.rivalry <= 0.1 and not self.reader.positional and not self.strays
 
     @property
+    def leans(self) -> bool:
+        """It goes by what stands beside the value, and so may take whatever moves into that spot."""
+        return any(clue.kind in {"after", "next"} for clue in self.reader.clues)
+
+    @property
     def sure(self) -> bool:
         """Where it finds nothing, the field is missing."""
         counts_cells = self.reader.tag in CELLS and any(c[::2] == ("nth", 0) for c in self.reader.clues)
-        in_column = counts_cells and not self.rivalry
-        return (
-            in_column
-            or (self.named and self.rivalry < 0.5)
-            or (self.reader.cut.worded and self.explained and self.plain)
-        )
+        in_column = counts_cells and not self.rivalry and not any(c.kind.startswith("part") for c in self.reader.clues)
+        by_chance = self.reader.by_label and not self.proposal.labelled  # words before it that are no label may change
+        by_words = self.reader.cut.worded and self.explained and self.plain and not by_chance
+        return in_column or by_words or (self.named and self.rivalry < 0.5)
 
     @property
     def explained(self) -> bool:
         """The page says what the value is: by a label, or by a word beside a number."""
-        return self.proposal.labelled or (self.reader.cut.names_a_number and any(v[:1].isdigit() for v in self.values))
+        return self.proposal.labelled or (self.reader.cut.names_a_number and any(map(_FIGURE.match, self.values)))
 
     @property
     def named(self) -> bool:

@@ -11,7 +11,7 @@ from dipre_spider.extraction.folding import SUPERSCRIPTS
 from dipre_spider.extraction.hits import Hit
 from dipre_spider.extraction.page import LINE, Piece, is_old_figure
 from dipre_spider.extraction.patterns import Reader
-from dipre_spider.extraction.shapes import LABEL_FIRST, Shape, traits
+from dipre_spider.extraction.shapes import LABEL_FIRST, Shape, is_numbered, traits
 from dipre_spider.extraction.visible import seen_text
 
 _NEXT_LABEL = re.compile(r"(?<=\d)[\s,;|，；]+[^\W\d][^\d:：]{0,15}[:：]")
@@ -29,6 +29,7 @@ def cleaned(hits: list[Hit], reader: Reader, shape: Shape, parts: Collection[str
     if reader.verbatim:
         return hits
     first, *more = hits
+    first = _street_below(first, shape) if reader.unit == LINE and reader.cut.whole else first
     if not reader.cut.form and not (shape.numeric and traits(first.value)[1] in shape.forms):
         first = _without_words(_without_extras(first, parts), reader, shape)
     if reader.cut.whole:
@@ -41,6 +42,15 @@ def cleaned(hits: list[Hit], reader: Reader, shape: Shape, parts: Collection[str
     if among_entries and not shape.has_colons and (following := _NEXT_ENTRY.search(first.value, 1)):
         return [first._replace(end=first.start + following.start())]
     return [first if reader.cut.form else _without_next_item(first, shape), *more]
+
+
+def _street_below(hit: Hit, shape: Shape) -> Hit:
+    """In a column of streets, a line that names a building or an office gives way to the numbered one below it."""
+    piece = hit.piece
+    if not shape.mostly_numbered or any(map(str.isdigit, hit.value)):
+        return hit
+    below = piece.page.pieces(piece.element, LINE)[piece.index + 1 : piece.index + 2]
+    return next((Hit(line, 0, len(line.text)) for line in below if is_numbered(line.text)), hit)
 
 
 def _without_words(hit: Hit, reader: Reader, shape: Shape) -> Hit:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from dipre_spider.extraction.labels import wording
 from tests.extraction.test_look_alikes import own_pages, table_of
 from tests.support.books import make_books
 from tests.support.situations import each, extract
@@ -114,3 +115,7 @@ def test_a_title_is_found_by_its_class_below_a_badge():
 
     page = "".join(item(n, *row) for n, row in enumerate(rows))
     assert extract(page, rows[:3], ("author", "title", "year")) == set(rows)
+
+
+def test_a_check_letter_does_not_change_the_words_beside_a_value():
+    assert wording("ISBN: 186100611X") == wording("ISBN: 0684800004") != wording("ISBN: 10X")

@@ -2,6 +2,7 @@
 
 import pytest
 
+from dipre_spider.extraction.cutting import propose_cuts
 from tests.extraction.test_look_alikes import own_pages, table_of
 from tests.support.books import make_books
 from tests.support.situations import extract
@@ -224,3 +225,81 @@ def test_an_initial_is_no_full_stop_before_a_value():
     rows = [(title, name.replace(" ", " R. ") if n > 2 else name) for n, (name, title) in enumerate(make_books(12))]
     pages = own_pages("<h1>{0}</h1><p>Dir. {1}, France</p>", rows)
     assert extract(pages, rows[:3], ("title", "director")) == set(rows)
+
+
+def test_a_street_is_found_below_the_name_of_its_building():
+    rows = [(title, f"{n + 11} {NAMES[n].split()[0]} Road") for n, title in enumerate(TITLES)]
+
+    def page(n, title, street):
+        building, floor = "The Old Mill Hotel<br>" * (n == 7), "Top Floor<br>" * (n % 5 == 4)
+        return f"<h1>{title}</h1><div class=where>{building}{street}<br>{floor}Elmton, OH 4{n:04}</div>"
+
+    assert extract(pages_of(page, rows), rows[:3], ("title", "street")) == set(rows)
+
+
+def test_a_name_that_all_seeds_have_in_one_field_does_not_end_another():
+    rows = [(title, "U2" if n < 3 or n % 3 else "Various Artists") for n, title in enumerate(TITLES)]
+    page = "".join(f"<li><a href='/buy?q=u2&amp;n=1'>{title} by {band}</a></li>" for title, band in rows)
+    assert extract(page, rows[:3], ("title", "band")) == set(rows)
+    examples = [(f"{title} by U2", (0, len(title))) for title in TITLES[:3]]
+    assert {cut.suffix for cut, _ in propose_cuts(examples, {"U2"}, borrowed=False)} == {" by "}
+
+
+def test_of_two_labels_with_the_seeds_values_the_fields_name_wins():
+    hands = "Left", "Right", "Left", "Both"
+    rows = [(title, hands[n % 4]) for n, title in enumerate(TITLES[:12])]
+
+    def page(n, title, bats):
+        throws = bats if n < 3 else hands[n % 2 == 0]
+        return f"<h1>{title}</h1><p><b>Bats:</b> {bats}, <b>Throws:</b> {throws}<br><b>Age:</b> {20 + n}</p>"
+
+    assert extract(pages_of(page, rows), rows[:3], ("title", "bats")) == set(rows)
+
+
+def test_a_form_that_the_seeds_share_does_not_shorten_a_line():
+    streets = "Elm Road", "Mill Lane", "High Street", "North Harbour Street", "East 8th Street, Suite 4"
+    rows = [(title, f"{n + 11} {streets[n % 5]}") for n, title in enumerate(TITLES[:10])]
+
+    def page(n, title, street):
+        lines = f"{'Front Office<br>' * (n == 8)}{street}<br>Elmton, OH<br>555-01{n:02}"
+        post = f"{street.partition(',')[0]}<br>Elmton"
+        return f"<h1>{title}</h1><table><tr><td id=main><h3>Main</h3>{lines}<td id=post><h3>Post</h3>{post}</table>"
+
+    assert extract(pages_of(page, rows), rows[:3], ("title", "street")) == set(rows)
+
+
+def test_a_label_may_be_translated_on_some_pages():
+    rows = list(zip(TITLES[:12], NAMES, strict=False))
+    pages = pages_of(lambda n, a, b: f"<h1>{a}</h1><h3>{'Autor' if n % 4 == 3 else 'Author'}: {b}</h3>", rows)
+    assert extract(pages, rows[:3], ("title", "who")) == set(rows)
+
+
+def test_a_word_that_follows_two_seeds_by_chance_does_not_end_the_value():
+    rows = [
+        (title, f"{n + 11} {NAMES[n]} Rd" if n < 2 or n % 2 else f"Mi {n}9.7") for n, title in enumerate(TITLES[:10])
+    ]
+    quarters = "South Elmton", "South Ashby", "Upper Harbour Town", "North Quayside", "Old Market Hill"
+
+    def page(n, title, street):
+        return f"<h1>{title}</h1><p><span>Address:</span> {street}, {quarters[n if n < 5 else 2]}</p>"
+
+    assert extract(pages_of(page, rows), rows[:2], ("title", "street")) == set(rows)
+
+
+def test_one_odd_value_does_not_shut_out_a_page_that_is_built_otherwise():
+    rows = [(title, f"555-01{n:02}" if n != 7 else "Not Available") for n, title in enumerate(TITLES[:10])]
+
+    def page(n, title, phone):
+        body = f"<h1>{title}</h1>" + table(("Phone:", phone), ("Since:", 1990 + n))
+        return f"<div>{body}</div>" if n == 7 else body
+
+    assert table_of(pages_of(page, rows), tuple(rows[:3]), ("title", "phone")) == set(rows)
+
+
+def test_a_number_that_has_a_letter_on_some_pages_is_no_gap():
+    rows = [(f"{'A' if n % 4 == 3 else n + 1}.{n % 5 + 1}", title) for n, title in enumerate(TITLES[:12])]
+
+    def page(n, number, title):
+        return f"<div class=part><div class=head><div><h2 class=title>{number}. {title}</h2></div></div><p>Text</div>"
+
+    assert extract(pages_of(page, rows), rows[:3], ("number", "title")) == set(rows)

@@ -178,10 +178,11 @@ def test_a_unit_under_a_figure_may_be_plural():
     rows = [(title, str(1 + n % 3 * (n > 2))) for n, title in enumerate(TITLES)]
 
     def page(n, title, count):
-        cards = (n + 4, "beds"), (count, "bath" if count == "1" else "baths")
+        cards = [(n + 4, "beds"), (count, "bath" if count == "1" else "baths")][:: 1 if n < 3 else -1]
         return f"<h1>{title}</h1>" + "".join(f"<div><span>{a}</span><span>{b}</span></div>" for a, b in cards)
 
-    assert extract(pages_of(page, rows), rows[:3], ("title", "count")) == set(rows)
+    pages = pages_of(page, rows)
+    assert extract(dict(list(pages.items())[:3]), rows[:3], ("title", "count"), later=pages) == set(rows)
 
 
 def test_of_two_labels_in_plain_text_the_fields_name_wins():

@@ -74,3 +74,15 @@ def test_only_nesting_past_the_limit_is_refused():
     assert len(parse(b"<div>x</div>" * (MAX_NESTING + 1)).tags("div")) == MAX_NESTING + 1
     with pytest.raises(UnreadablePageError, match="nested more than"):
         parse(b"<div>" * (MAX_NESTING + 1))
+
+
+CELLS = st.sampled_from(
+    ["a", "b c", "1,5", "&lt;i&gt;", "&amp;amp;", "书", "<b>x</b>", "<a title='p  > q'>y</a>", "\n<!-- >\n z -->"]
+)
+
+
+@given(st.lists(st.lists(CELLS, max_size=4), min_size=5, max_size=12), st.sampled_from(["\t", "  ", ", ", "&nbsp; "]))
+def test_laying_out_preformatted_text_neither_loses_nor_adds_any(lines, gap):
+    html = "<pre>" + "\n".join(gap.join(cell.ljust(24) for cell in line) for line in lines) + "</pre>"
+    laid_out = (Page(URL, parse(html.encode()), form=form).tree.body.text() for form in ("", "lines", "table"))
+    assert len({"".join(text.split()) for text in laid_out}) == 1

@@ -24,7 +24,9 @@ _ORDERS = re.compile(r"\W*order(?:\.\w+)?\W*")
 _WRITES = _any_of(
     "send|save|add|post|comment|contact|vote|suggest|update|edit|upload|feedback", "发送|保存|添加|评论|留言"
 )
-_SEARCHES = _any_of(r"[a-z]*search[a-z]*|find|look ?up|query|filter|results?|q|s|kw|wd|keywords?|terms?", "搜|查|检索|檢索")
+_SEARCHES = _any_of(
+    r"[a-z]*search[a-z]*|find|look ?up|query|filter|results?|q|s|kw|wd|keywords?|terms?", "搜|查|检索|檢索"
+)
 _ARRANGES = _any_of("sort\\w*|order\\w*|dir|direction|view|format|lang|locale|currency", "排序")
 _PAGE_SIZE = _any_of("per ?page|page ?size|limit|size|rows|show|num|count", "每页")
 _VERBS = {"action", "act", "do", "op", "cmd", "command", "mode", "task", "method"}

@@ -1,0 +1,84 @@
+"""Readers for records in which a value lacks the examples' element: a name with no link, a price with no offer."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
+
+from selectolax.lexbor import LexborNode
+
+from dipre_spider.extraction.clues import Clue, place_clues
+from dipre_spider.extraction.cuts import Cut
+from dipre_spider.extraction.cutting import form_of, propose_cuts
+from dipre_spider.extraction.grids import element_beside
+from dipre_spider.extraction.hits import Hit
+from dipre_spider.extraction.labels import label_before
+from dipre_spider.extraction.page import WHOLE, Unit, ancestors
+from dipre_spider.extraction.patterns import Reader
+from dipre_spider.extraction.units import CURRENCY
+from dipre_spider.extraction.visible import BLOCKS, raw_text
+
+_MONEY = re.compile(CURRENCY)
+_OFFER = re.compile("sale|special|offer|discounted|reduced|yourprice|ourprice|now|[现現特促]|折后|折後", re.I)
+_ASKS_FOR_OFFER = re.compile("sale|special|offer|discount|reduced|[特促折]", re.I)
+_MAX_BOX = 200  # characters
+
+
+def without_link(first: Reader, examples: Sequence[Hit]) -> list[Reader]:
+    """A site links only the names that it has a page for. The others follow the same words, as plain text."""
+    links = [hit.piece.element for hit in examples]
+    if first.tag != "a" or not (first.unit.visible and first.cut.whole and first.is_within) or len(links) < 2:
+        return []
+    lines = []
+    for link, hit in zip(links, examples, strict=True):
+        before, after = (re.sub(r"\s+", " ", (node and node.text_content) or "") for node in (link.prev, link.next))
+        before = before.lstrip()
+        lines.append(((before + hit.value + after).rstrip(), (len(before), len(before + hit.value))))
+    led_in = (cut for cut, _ in propose_cuts(lines, borrowed=False) if any(map(str.isalpha, cut.prefix)))
+    cut = next((cut for cut in led_in if not cut.optional_prefix and cut.nth in {0, -1} and not cut.split), None)
+    if cut is None:
+        return []
+    beside = (element_beside(link, forward=forward) for link in links for forward in (True, False))
+    stops = {"a", *(node.tag or "" for node in beside if node)} - BLOCKS
+    return _of_parents(first, examples, [link.parent or link for link in links], Unit("run", tuple(sorted(stops))), cut)
+
+
+def at_full_price(first: Reader, field: str, examples: Sequence[Hit]) -> list[Reader]:
+    """Where all the examples are on offer, a record that is not has one price in the box that holds their two."""
+    values = [hit.value for hit in examples]
+    if not (examples and first.is_within and all(map(_MONEY.search, values)) and (form := form_of(values))):
+        return []
+    if _ASKS_FOR_OFFER.search(field) or not all(map(_is_called_an_offer, examples)):
+        return []
+    boxes = [box for hit in examples if (box := _price_box(hit, Cut(form=form, nth=None))) is not None]
+    readers = _of_parents(first, examples, boxes, WHOLE, Cut(form=form, lone=True)) if len(boxes) == len(values) else []
+    return [reader for reader in readers if reader.by_name]
+
+
+def _is_called_an_offer(hit: Hit) -> bool:
+    names = [hit.piece.element.attrs.get(name) or "" for name in ("class", "id")]
+    label = hit.piece.text[: hit.start][-20:].replace(" ", "") or label_before(hit.piece, 0)
+    return _OFFER.search(" ".join([*names, label])) is not None
+
+
+def _price_box(hit: Hit, prices: Cut) -> LexborNode | None:
+    """The nearest named element around the price that has another one too."""
+    for node in islice(ancestors(hit.piece.element), 5):
+        text = " ".join(raw_text(node).split())
+        if len(text) > _MAX_BOX:
+            break
+        if len(prices.spans(text)) > 1 and (node.attrs.get("class") or node.attrs.get("id")):
+            return node
+    return None
+
+
+def _of_parents(
+    first: Reader, examples: Sequence[Hit], parents: Sequence[LexborNode], unit: Unit, cut: Cut
+) -> list[Reader]:
+    """A reader for these elements around the examples, if they are of one kind."""
+    tags = {parent.tag or "" for parent in parents}
+    wholes = (hit.piece.page.pieces(parent, WHOLE)[0] for hit, parent in zip(examples, parents, strict=True))
+    shared = set[Clue].intersection(*map(place_clues, wholes))
+    clues = sorted(clue for clue in shared if clue.kind == "path" or (clue.kind in {"tag", "name"} and clue.level < 2))
+    reader = Reader(min(tags), unit, tuple(clues), cut)
+    return [replace(reader, side=first.side, reach=first.reach)] if len(tags) == 1 else []
