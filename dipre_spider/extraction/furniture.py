@@ -12,6 +12,7 @@ from dipre_spider.extraction.records import Record
 
 _PLACEHOLDER = re.compile(r"\{\{.*\}\}|\$\{.*\}|<%.*%>")  # in a template that a script fills in
 _TOTAL = re.compile(r"(?:(?:grand |sub-?)?totals?|sum|average|[合总總小共]\s*[计計]|平均)\s*[:：]?", re.I)
+_HEADER = re.compile(r"(?<![a-z])(?:t?head(?:er|ing)?|hd|th|title)(?![a-z])", re.I)
 _ALL = re.compile(r"(?:all|total)\b|全部", re.I)
 
 
@@ -25,6 +26,12 @@ def _is_bold(hit: Hit) -> bool:
         return True
     inner = element.css_first("b, strong")
     return inner is not None and inner.text().split() == hit.piece.text.split()
+
+
+def _is_called_header(record: Record) -> bool:
+    """Whether a class says so, as in a table that is built of other elements."""
+    chains = (islice(ancestors(hits[0].piece.element), 3) for hits in record if hits)
+    return all(any(_HEADER.search(node.attrs.get("class") or "") for node in chain) for chain in chains)
 
 
 def is_divider(record: Record, group: int) -> bool:
@@ -54,6 +61,8 @@ def is_header(record: Record, following: list[Record], pattern: Pattern) -> bool
         return False
     named = sum(wording(hit.value) == wording(pattern.fields[field]) for field, hit in cells)
     if named * 2 >= len(cells) and (named > 1 or len(cells) < 3):
+        return True
+    if len(cells) > 1 and _is_called_header(record) and following and not _is_called_header(following[0]):
         return True
     if not any(node.tag == "tr" for node in islice(ancestors(cells[0][1].piece.element), 4)):
         return False

@@ -123,7 +123,7 @@ def fills_from_another_field(best: Trial, sure: Trial, slots: Sequence[Slot]) ->
         return False
     names = frozenset.intersection(*(all_clues(hit.piece) for hit in fills[:20]))
     names = names.difference(*(all_clues(hit.piece) for _, hit in filled))
-    own = tuple(sorted(clue for clue in names if clue.kind == "name" and clue.level < 2))
+    own = tuple(sorted(clue for clue in names if clue.kind in {"name", "link"} and clue.level < 2))
     other = replace(best.reader, clues=own)
     return bool(own) and 3 * sum(bool(slot.candidates(other)) for slot, _ in filled) > len(filled)
 

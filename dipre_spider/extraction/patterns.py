@@ -84,7 +84,8 @@ class Reader:
     def counts(self) -> bool:
         """Whether it finds its value by the place in a row of items."""
         delimited = bool(self.cut.prefix) and not self.cut.labelled and not self.cut.form
-        return not self.by_label and (self.positional or delimited)
+        first_line = self.unit.kind == "line" and self.cut.whole and not self.by_name
+        return not self.by_label and (self.positional or delimited or first_line)
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,8 @@ def ranked_trials(
     trials = [trial for item in tried if (trial := trial_of(*item, slots, shape))]
     _prefer_namesakes(trials, as_label(name))
     _discount_cutting(trials, shape)
+    if len({value for _, value in known.values()}) == 1 and not shape.numeric:
+        _trust_labels(trials, shape)
     _prefer_familiar(trials, known)
     _reward_agreement(trials)
     _discount_respelling(trials, known)
@@ -68,6 +70,13 @@ def _discount_cutting(trials: list[Trial], shape: Shape) -> None:
             pairs = zip(trial.values, whole.values, strict=True)
             gain = sum(max(worth(a, shape) - worth(b, shape), 0) for a, b in pairs if a and a != b and a in b)
             trial.score -= gain / len(trial.values)
+
+
+def _trust_labels(trials: list[Trial], shape: Shape) -> None:
+    """One wording, such as "In stock", says nothing of how a field's others look. Its label does."""
+    for trial in trials:
+        if trial.proposal.labelled and trial.plain:
+            trial.score += sum(1 - worth(value, shape) for value in trial.values if value) / len(trial.values)
 
 
 def _prefer_familiar(trials: list[Trial], known: Known) -> None:

@@ -100,7 +100,8 @@ def _following_items(item: LexborNode, reader: Reader) -> list[LexborNode]:
         if node.is_element_node:
             alike = node.tag == item.tag and _signature(node) == _signature(item)
             runs_on = alike and not (gap.strip() or reader.positional) and _is_item(item)
-            if (alike and LIST_SEPARATOR.fullmatch(gap)) or (runs_on and not _starts_another_field(item, node)):
+            runs_on = runs_on and not _starts_another_field(items[-1] if items else item, node)
+            if runs_on or (alike and LIST_SEPARATOR.fullmatch(gap)):
                 if LIST_SEPARATOR.match(node.text().lstrip()[:1]):
                     break
                 items.append(node)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from dipre_spider.extraction.dates import ANY_DATE
 from dipre_spider.extraction.folding import CJK
 
 ALIKE = 0.55  # a likeness from here up raises no doubt
@@ -14,6 +15,7 @@ _TOKENS = re.compile(rf"(\d+)|([{CJK}]+)|([^\W\d_{CJK}]+)|(\s+)|(.)")
 _URL = re.compile(r"https?://\S+|www\.\S+")
 _CHECKED = re.compile(r"[\d-]{7,}[Xx]")  # a check digit of ten
 _LABEL = re.compile(r"[^\W\d]{2,15}(?: [^\W\d]{1,15}){0,2} ?[:：]")
+_DATED = re.compile(rf"(?:{ANY_DATE}|\d{{4}}年\d\d?月)\W*", re.I)
 _NUMBERED = re.compile(r"9 .*A")
 _KINSHIP = {
     frozenset({"number", "mixed"}): 0.6,
@@ -124,6 +126,8 @@ class Shape:
             score = 1.0
         elif kind == "number" and not self.numeric and "url" not in self.kinds:
             score = 0.5  # the title "1984"
+        elif kind == "mixed" and not self.numeric and _DATED.fullmatch(value):
+            score = 0.3
         elif self.lacks_figure(value):
             score = 0.2
         else:

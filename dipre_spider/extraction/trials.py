@@ -61,7 +61,8 @@ class Trial:
     def sure(self) -> bool:
         """Where it finds nothing, the field is missing."""
         counts_cells = self.reader.tag in CELLS and any(c[::2] == ("nth", 0) for c in self.reader.clues)
-        in_column = counts_cells and not self.rivalry and not any(c.kind.startswith("part") for c in self.reader.clues)
+        counts_lines = any(clue.kind.startswith("part") for clue in self.reader.clues)
+        in_column = counts_cells and not (self.rivalry or counts_lines or self.reader.side == "page")
         by_chance = self.reader.by_label and not self.proposal.labelled  # words before it that are no label may change
         by_words = self.reader.cut.worded and self.explained and self.plain and not by_chance
         return in_column or by_words or (self.named and self.rivalry < 0.5)

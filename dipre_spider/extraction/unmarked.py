@@ -8,7 +8,7 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from dipre_spider.extraction.clues import Clue, place_clues
-from dipre_spider.extraction.cuts import Cut
+from dipre_spider.extraction.cuts import LIST_SEPARATOR, Cut
 from dipre_spider.extraction.cutting import form_of, propose_cuts
 from dipre_spider.extraction.grids import element_beside
 from dipre_spider.extraction.hits import Hit
@@ -32,7 +32,7 @@ def without_link(first: Reader, examples: Sequence[Hit]) -> list[Reader]:
     lines = []
     for link, hit in zip(links, examples, strict=True):
         before, after = (re.sub(r"\s+", " ", (node and node.text_content) or "") for node in (link.prev, link.next))
-        before = before.lstrip()
+        before, after = before.lstrip(), "" if LIST_SEPARATOR.fullmatch(after) else after
         lines.append(((before + hit.value + after).rstrip(), (len(before), len(before + hit.value))))
     led_in = (cut for cut, _ in propose_cuts(lines, borrowed=False) if any(map(str.isalpha, cut.prefix)))
     cut = next((cut for cut in led_in if not cut.optional_prefix and cut.nth in {0, -1} and not cut.split), None)

@@ -303,3 +303,37 @@ def test_a_number_that_has_a_letter_on_some_pages_is_no_gap():
         return f"<div class=part><div class=head><div><h2 class=title>{number}. {title}</h2></div></div><p>Text</div>"
 
     assert extract(pages_of(page, rows), rows[:3], ("number", "title")) == set(rows)
+
+
+def test_a_row_that_moves_in_a_pages_table_is_not_counted():
+    rows = [(title, "" if n == 7 else f"{150 + 7 * n} g") for n, title in enumerate(TITLES[:12])]
+
+    def page(n, title, weight):
+        lines = [*[("Sealed", "Yes")] * (n < 3 or n % 2), ("Weight (inc. batteries)", weight), ("Storage", "SD")]
+        body = "".join(f"<tr><th>{a}<td>{b}" for a, b in lines if b)
+        return f"<h1>{title}</h1><table><thead><tr><th colspan=2>Physical</thead><tbody>{body}</table>"
+
+    assert filled(extract(pages_of(page, rows), rows[:2], ("title", "weight"))) == filled(rows)
+
+
+@pytest.mark.parametrize(("house", "day"), [("{} Press", "Oct {}, 2022"), ("{}出版社", "2009年0{}月")])
+def test_a_date_that_moves_up_is_no_name(house, day):
+    names = ["Ash Grove", "Elm", "Oak Tree"] if house.isascii() else ["人民", "作家", "上海译文"]
+    rows = [(title, house.format(names[n % 3]) * (n != 7)) for n, title in enumerate(TITLES[:12])]
+
+    def item(n, title, name):
+        parts = [*["First edition"] * (n % 2), day.format(n % 9 + 1), name]
+        return f"<li><h3>{title}</h3><p>{''.join(f'<span>{part}</span> ' for part in parts if part)}</p></li>"
+
+    assert extract("".join(item(n, *row) for n, row in enumerate(rows)), rows[:3], ("title", "house")) == set(rows)
+
+
+def test_the_town_that_follows_each_street_is_no_street():
+    rows = [(name, f"{n + 11} Mill Road" * (n % 6 != 5), f"555-01{n:02}") for n, name in enumerate(NAMES)]
+
+    def item(n, name, street, phone):
+        lines = f"<b>{name}</b>", street, "Elmton, OH" if n % 4 < 2 else "Ashby, TX", f"Phone: {phone}"
+        return "<br>".join(filter(None, lines)) + "<hr>"
+
+    page = "".join(item(n, *row) for n, row in enumerate(rows))
+    assert extract(page, rows[:3], ("name", "street", "phone")) == set(rows)

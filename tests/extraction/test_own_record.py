@@ -206,3 +206,28 @@ def test_the_line_after_the_seeds_need_not_follow_every_value():
         return f"<h1>{title}</h1><p>Made: {1950 + n} by {name}<br>{more}</p>"
 
     assert extract(pages_of(page, BOOKS), BOOKS[:3], FIELDS) == set(BOOKS)
+
+
+def test_one_wording_in_all_seeds_says_nothing_of_the_others_under_its_label():
+    rows = [
+        (title, "In Stock" if n < 4 else f"Ships on or about 01/{n + 1}/11, they say") for n, title in enumerate(TITLES)
+    ]
+
+    def page(n, title, state):
+        editions = "<table><tr><th>Edition<th>State<tr><td>Kit<td>In Stock</table>" * (n % 6 != 5)
+        return f"<h1>{title}</h1><div class=state>Availability: {state}</div>{editions}"
+
+    assert extract(pages_of(page, rows), rows[:3], ("title", "availability")) == set(rows)
+
+
+def test_a_related_items_picture_and_tooltip_are_one_voice():
+    forms = "Paperback", "Hardcover"
+    rows = [(title, forms[n % 2]) for n, title in enumerate(TITLES)]
+
+    def page(n, title, form):
+        other = f"{NAMES[n]} ({forms[0] if n == 21 else form})"
+        related = f"<div class=also><a href=/b title='{other}'><img class=cover alt='{other}'></a></div>"
+        return f"<h2>{title} <span class=form>(New) ({form})</span></h2>{related}"
+
+    pages = pages_of(page, rows)
+    assert extract(dict(list(pages.items())[:12]), rows[:3], ("title", "form"), later=pages) == set(rows)

@@ -70,3 +70,10 @@ def test_repeated_headers_and_dividers_are_no_records(between):
 def test_a_row_that_sums_up_the_table_is_no_record(foot):
     rows = [(title, str(11 + 7 * n)) for n, (title, *_) in enumerate(ROWS)]
     assert extract("<table>" + each("<tr><td>{0}<td>{1}", rows) + foot, rows[:3], ("title", "loans")) == set(rows)
+
+
+def test_a_header_of_other_elements_is_told_by_its_class():
+    rows = [("Cook", "Elmton"), ("Driver", "Ashby"), ("Baker", "Oakham"), ("Nurse", "Birchley"), ("Clerk", "Firton")]
+    line = "<div class='line {}'><span class=a>{}</span><span class=b>{}</span></div>"
+    page = line.format("list-head", "Position", "Place") + "".join(line.format("", *row) for row in rows)
+    assert extract(page, rows[:3], ("job", "town")) == set(rows)

@@ -11,11 +11,12 @@ def test_a_name_with_no_link_follows_the_same_words():
 
     def item(n, title, name):
         byline = (f" by <a href=/who/{n}>{name}</a>" if n < 3 or n % 2 else f" by {name}") * bool(name)
-        media = f"<a href=/media>{'Disc' if n % 3 else 'Vinyl'}</a>"
+        byline += " and <a href=/who/0>Ann Lee</a>" * (n == 1)
+        media = f"<a href=/media/{n}>{'Disc' if n % 3 else 'Vinyl'}</a>"
         return f"<li><p><a href=/b/{n}><span class=t>{title}</span></a>{byline} {media}</p></li>"
 
     page = "".join(item(n, *row) for n, row in enumerate(rows))
-    assert extract(page, rows[:3], ("title", "artist")) == set(rows)
+    assert extract(page, rows[:3], ("title", "artist")) == {*rows, (TITLES[1], "Ann Lee")}
 
 
 def shop(n, title, price):
