@@ -62,16 +62,28 @@ def _suggested(pre: LexborNode) -> Form:
 
 
 def lay_out(tree: LexborHTMLParser, form: Form) -> None:
-    for pre in tree.css(_OUTERMOST) if form else ():
-        if (lines := _lines(pre)) and form == "lines":
+    texts = [(pre, lines) for pre in (tree.css(_OUTERMOST) if form else ()) if (lines := _lines(pre))]
+    longest = max((lines for _, lines in texts if form == "table"), key=len, default=[])
+    ends = _column_ends(list(filter(None, map(_cells, longest))), _FEWEST_ROWS)
+    for pre, lines in texts:
+        if form == "lines":
             pre.inner_html = "<br>\n".join(lines)
-        elif lines:
+        elif len(lines) >= _FEWEST_ROWS or not ends or any(_fits(_cells(line), ends) for line in lines):
             rows = _aligned_rows(lines, 1) or [[cell.html for cell in _cells(line)] for line in lines]
             pre.inner_html = "<table>" + "".join(f"<tr><td>{'<td>'.join(row)}" for row in rows if row) + "</table>"
 
 
+def _fits(line: list[_Cell], ends: list[int]) -> bool:
+    """Whether a line outside the page's table has that table's columns. Else it is something else, with gaps."""
+    return len({_column_of(cell, ends) for cell in line}) == len(line) > 1
+
+
+def _column_of(cell: _Cell, ends: list[int]) -> int:
+    return sum(2 * end < cell.start + cell.end for end in ends)
+
+
 def _lines(pre: LexborNode) -> list[str]:
-    """Each line's markup. None, if the element has blocks of its own."""
+    """Each line's markup. Nothing, if the element has blocks of its own."""
     markup = re.sub(r"(?s)<!--.*?-->", "", pre.inner_html or "")
     markup = _TAG.sub(lambda tag: tag[0].replace("\n", " "), markup)
     return [] if _BLOCK.search(markup) else re.split("\n|<br>", markup)
@@ -126,5 +138,5 @@ def _placed(line: list[_Cell], ends: list[int]) -> list[str]:
         return [cell.html for cell in line]
     placed = [list[str]() for _ in range(len(ends) + 1)]
     for cell in line:
-        placed[sum(2 * end < cell.start + cell.end for end in ends)].append(cell.html)
+        placed[_column_of(cell, ends)].append(cell.html)
     return [" ".join(parts) for parts in placed]

@@ -311,7 +311,7 @@ def test_a_row_that_moves_in_a_pages_table_is_not_counted():
     def page(n, title, weight):
         lines = [*[("Sealed", "Yes")] * (n < 3 or n % 2), ("Weight (inc. batteries)", weight), ("Storage", "SD")]
         body = "".join(f"<tr><th>{a}<td>{b}" for a, b in lines if b)
-        return f"<h1>{title}</h1><table><thead><tr><th colspan=2>Physical</thead><tbody>{body}</table>"
+        return f"<h1>{title}</h1><table><tr><th>Zoom<td>3x<tr><th>Lens<td>Fixed</tbody><tbody>{body}</table>"
 
     assert filled(extract(pages_of(page, rows), rows[:2], ("title", "weight"))) == filled(rows)
 

@@ -89,3 +89,8 @@ def test_long_and_short_texts_of_one_record_are_read_alike():
 def test_each_seed_may_stand_in_a_table_of_its_own():
     pages = {f"/{n}.html": pre(lined_up(ROWS[n::3])) for n in range(3)}
     assert extract(pages, ROWS[:3], FIELDS) == set(ROWS)
+
+
+def test_a_short_text_beside_the_table_is_read_only_if_it_has_its_columns():
+    page = "<pre>Open Daily  Front Desk  Main Hall  9</pre>" + pre(lined_up(ROWS[:-1])) + pre(lined_up(ROWS[-1:]))
+    assert extract(page, ROWS[:3], FIELDS) == set(ROWS)
