@@ -29,8 +29,10 @@ def _is_bold(hit: Hit) -> bool:
 
 
 def _is_called_header(record: Record) -> bool:
-    """Whether a class says so, as in a table that is built of other elements."""
-    chains = (islice(ancestors(hits[0].piece.element), 3) for hits in record if hits)
+    """Whether a class says so, as in a table that is built of other elements. A lead story has a link."""
+    chains = [list(islice(ancestors(hits[0].piece.element), 3)) for hits in record if hits]
+    if any(chain[0].css_first("a") or any(node.tag == "a" for node in chain) for chain in chains):
+        return False
     return all(any(_HEADER.search(node.attrs.get("class") or "") for node in chain) for chain in chains)
 
 

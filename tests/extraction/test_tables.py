@@ -77,3 +77,10 @@ def test_a_header_of_other_elements_is_told_by_its_class():
     line = "<div class='line {}'><span class=a>{}</span><span class=b>{}</span></div>"
     page = line.format("list-head", "Position", "Place") + "".join(line.format("", *row) for row in rows)
     assert extract(page, rows[:3], ("job", "town")) == set(rows)
+
+
+def test_a_first_record_with_a_link_is_no_header_whatever_its_class():
+    rows = [("Cook", "Elmton"), ("Driver", "Ashby"), ("Baker", "Oakham"), ("Nurse", "Birchley"), ("Clerk", "Firton")]
+    line = "<div class='line {}'><a class=a href=/job>{}</a><span class=b>{}</span></div>"
+    page = "".join(line.format("head-story" * (n == 0), *row) for n, row in enumerate(rows))
+    assert extract(page, rows[1:4], ("job", "town")) == set(rows)
