@@ -75,6 +75,13 @@ class Alignment:
         return apart and set(map(as_label, row)) == label and all(map(str.isalpha, label))
 
     @cached_property
+    def label_above(self) -> bool:
+        """Whether the cell above says the same on each example's own page, and nothing else names the value."""
+        kinds = {clue.kind for clue in self.shared}
+        apart = len({hit.piece.page for hit in self.hits.values()}) == len(self.hits) > 1
+        return apart and "above" in kinds and "column" not in kinds and not self.true_label
+
+    @cached_property
     def label_after(self) -> bool:
         followed = any(clue.kind == "next" for clue in self.shared) and not self.true_label
         return followed and all(has_label_after(hit.piece) for hit in self.hits.values())
@@ -89,6 +96,11 @@ class Alignment:
         """Whether the value is all of an element, and the element around that has more."""
         hit, element = self.first, self.first.piece.element
         return hit.piece.unit == WHOLE and not _slack(hit) and outermost(element).mem_id == element.mem_id
+
+    @cached_property
+    def is_embedded(self) -> bool:
+        """Whether each value is a part of another field's, as a town may be of a college's name."""
+        return all(any(_lies_in(hit, value) for value in self.values) for hit in self.hits.values())
 
     @cached_property
     def _kind(self) -> tuple[object, ...]:
@@ -117,6 +129,11 @@ class Alignment:
             )
         hidden = piece.element.tag in {"title", "option", JSON_TAG}
         return 0.06 * hidden + {"line": 0.003, "run": 0.005}.get(piece.unit.kind, 0.0)
+
+
+def _lies_in(hit: Hit, value: str) -> bool:
+    spare = len(value) - (hit.end - hit.start)
+    return spare > 0 and value in hit.piece.text[max(hit.start - spare, 0) : hit.end + spare]
 
 
 @lru_cache(maxsize=4)
@@ -153,7 +170,7 @@ def _profile(hit: Hit, anchor: Hit | None) -> frozenset[object]:
     clues = [
         clue
         for clue in all_clues(hit.piece)
-        if clue.kind not in {"within", "valid", "vacancy", "label_depth", "width", "row", "opener"}
+        if clue.kind not in {"within", "valid", "vacancy", "label_depth", "width", "row", "opener", "above"}
         and clue.kind not in POSITION_KINDS
     ]
     facts += [clue for clue in clues if clue.kind in {"label", "column", "path"} or clue[::2] == ("name", 0)]

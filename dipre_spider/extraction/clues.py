@@ -10,7 +10,7 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from dipre_spider.extraction.folding import fold
-from dipre_spider.extraction.headers import closest_header, column_wording, row_width, row_wording
+from dipre_spider.extraction.headers import closest_header, column_wording, row_width, row_wording, wording_above
 from dipre_spider.extraction.labels import (
     has_true_label,
     icon_before,
@@ -239,6 +239,7 @@ _MEASURES: dict[str, Callable[[Piece, int], str]] = {
     "opener": _opener,
     "column": column_wording,
     "column_if_any": column_wording,
+    "above": wording_above,
     "width": row_width,
     "width_if_any": row_width,
     "icon": icon_before,

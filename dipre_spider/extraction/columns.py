@@ -94,7 +94,7 @@ def _witnesses(first: Trial, others: Sequence[Trial]) -> tuple[Reader, ...]:
     for trial in others:
         own = trial.varies and trial.rivalry <= first.rivalry + 0.1  # not a menu's value, nor a related item's
         own = own and trial.reader.cut.suffix != " "  # a first word cannot speak against a longer value
-        own = own and not any(trial.shares_place(other) or trial.shares_link(other) for other in kept)
+        own = own and not any(map(trial.echoes, kept))
         if len(kept) < 3 and own and trial.agreement(first) >= 0.8:
             kept.append(trial)
     return tuple(trial.reader for trial in kept[1:]) if len(kept) == 3 else ()

@@ -10,13 +10,17 @@ from dipre_spider.extraction.folding import CJK, Span
 
 CLAUSE = "\x00"  # stands for any punctuation that ends a clause
 EITHER = "\x01"  # parts delimiters of which any will do
+# A comma within a name or a street. "Sr." may also open a job's title.
+_NO_APPENDAGE = r"(?!, (?:Inc|Ltd|LL[CP]|[JS]r(?!\.? \w)|(?:Suite|Ste\.?) \w?\d+)\b)"
 # Blanks are tried from the start of their run alone. From each of them, a long run would take quadratic time.
-LIST_SEPARATOR = re.compile(r"(?:(?<!\s)\s++)?(?:(?<!\d)[,/]|[,/](?!\d)|[;&|、，；]|\band\b)(?:\s*and\b)?\s*")
+LIST_SEPARATOR = re.compile(
+    rf"(?:(?<!\s)\s++)?{_NO_APPENDAGE}(?:(?<!\d)[,/]|[,/](?!\d)|[;&|、，；]|\band\b)(?:\s*and\b)?\s*"
+)
 
 TOKEN = re.compile(rf"\d+|[^\W\d{CJK}]+(?:-\d\d?\b)?|.", re.S)
 _CLAUSE = r"(?:(?<!\b[a-z])\.|[!?;:,])\s|[.!?]$|\s[<(\[]|[。！？；：，\n]"
 _WORD_FIRST = re.compile(r"\W*(?:\d+\W*)?[^\W\d]")  # "/10 stars" too
-_PARTED = re.compile(r"[\s©]*[,;|~·•]|\s+[-–—/]\s")
+_PARTED = re.compile(r"[\s©]*[,;|~·•)]|\s+[-–—/]\s")
 
 
 @dataclass(frozen=True)
@@ -67,7 +71,7 @@ class Cut:
 
     @property
     def _follows_colon(self) -> bool:
-        return self._needed[0].rstrip().endswith((":", "："))
+        return self._needed[0].rstrip().endswith((":", "：", "】"))
 
     @cached_property
     def labelled(self) -> bool:
@@ -100,7 +104,7 @@ class Cut:
         prefix, suffix, _ = self._regexes
         wanted = self.nth + 1 if self.nth is not None and self.nth >= 0 else None
         marks = [found.span() for found in islice(prefix.finditer(text), wanted)] if self.prefix else [(0, 0)]
-        if self.optional_prefix and (not marks or self.nth is None):
+        if self.optional_prefix and (not marks or self.nth is None or self.nth < 0):
             marks.insert(0, (0, 0))
         if self.nth is None:  # each value ends before the next prefix does
             limits = [end for _, end in marks[1:]] + [len(text)]
@@ -128,7 +132,7 @@ def _literal(text: str) -> str:
     if text == ". ":
         return r"(?<!\b[a-z])\.(?: |$)"
     if text == ",":
-        return r"(?<!\d),|,(?!\d)"
+        return _NO_APPENDAGE + r"(?:(?<!\d),|,(?!\d))"
     body = "".join(r"\d+" if token.isdigit() else re.escape(token) for token in TOKEN.findall(text))
     body = re.sub(r"\\d\+(?:\\\.\\d\+)+", r"\\d+(?:\\.\\d+)*", body)  # 1.2 and 1.2.3 are both numbers
     body = re.sub(r"(?<=\\ )(?:\\-|[–—])+(?=\\ |$)|^(?:\\-|[–—])+(?=\\ )", "[-–—]+", body)  # dashes are all one
@@ -136,7 +140,7 @@ def _literal(text: str) -> str:
     starts, ends = (char.isascii() and char.isalpha() for char in (text[:1], text[-1:]))
     if len(text) > 1 and not any(map(str.isalnum, text)):  # at the end of a piece, it has lost its space
         body = re.sub(r"\\ $", "(?: |$)", body)
-    return "(?<![a-z])" * starts + body + "(?![a-z])" * ends
+    return _NO_APPENDAGE * (text == ", ") + "(?<![a-z])" * starts + body + "(?![a-z])" * ends
 
 
 def _trimmed(text: str, start: int, end: int, trim: str) -> Span | None:

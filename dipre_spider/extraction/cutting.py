@@ -14,14 +14,20 @@ _NEARBY = 400  # characters
 _PRIVATE_USE = 0xE000
 _BRACKETS = ("()", "[]", "（）")
 _FIRST_SENTENCE = r"(?s:^.*?(?:[。！？]|(?<!\b[a-z])[.!?](?!\S)|$))"
+_SENTENCE_END = re.compile(r"(?<!\b[A-Z][a-z])(?<!\b[A-Z][a-z]{2})[.。]$")  # not "St." or "Inc."
 _LABEL_NEXT = re.compile(r"[,;，；]\s*\w{1,12}[:：]")
 _MEASURE = re.compile(r"[\d.,]+ ?[^\W\d]+")
 _CODE = re.compile(r"(?=.*\d)\S{8,}")
 _ENDING = re.compile(r" ?[(\[（|｜，；]|[,;] | [-–—/·•] ")
+_ROLES = tuple("等著 等编 等編 主编 主編 编著 編著 著 编 編".split())  # any of them follows an author's name
 _HAN = re.compile(f"[{CJK}]")
 _WORD_NEXT = re.compile(r" [^\W\d]")
 _PHRASE = re.compile(r"(?<![^\W\d])[^\W\d]++(?: [^\W\d]++)+")
 _LEAD_IN_END = re.compile(r"(?<=[:：])|(?<=\bby )", re.I)
+_PHONE = (  # one site may punctuate them in several ways
+    r"(?<![\w.(+-])(?:\+\d{1,3}[ .-]?|1[ .-])?(?:\(\d{2,4}\)|\d{3,4})[ ./-]{0,2}\d{3,4}[ .-]?\d{4}(?![-.]?\d)"
+)
+_RANGE_END = r"(?:[-~]| ?– ?| to )\d{1,4}(?:[.,]\d+)*(?![-/\d])"
 _NUMBER = r"(?<![\d.,])(?:(?<![\w])-)?\d+(?:[.,]\d+)*"
 
 
@@ -37,8 +43,9 @@ def _delimiters(contexts: Sequence[str], *, before: bool) -> list[str]:
     step = -1 if before else 1
     tokens = [["0" if t.isdigit() else t for t in TOKEN.findall(text)][::step] for text in contexts if text.strip()]
     shared = shared_start(tokens)[:12]
-    if len(tokens) == 1:  # the words beside one example say nothing of the others
-        shared = list(takewhile(lambda token: not token[0].isalnum(), shared))
+    is_label = before and "".join(shared[:2]).strip()[:1] in {":", "："}
+    if len(tokens) == 1 and not is_label:  # other words beside one example say nothing of the others
+        shared = list(takewhile(lambda token: not token[0].isalpha(), shared))
     marks = [n for n, token in enumerate(shared) if token != " "]
     words = [n for n in marks if shared[n][0].isalpha()]
     ends = [n + 1 + (shared[n + 1 : n + 2] == [" "]) for n in [*marks[:1], *words[:1]]] + [n + 1 for n in words[1:2]]
@@ -49,14 +56,16 @@ def _delimiters(contexts: Sequence[str], *, before: bool) -> list[str]:
     found = ["".join(shared[:end][::step]) for end in dict.fromkeys([*ends, len(shared)]) if end]
     if found and not before and found[0] in {"; ", ", "} and all(" (" in text for text in contexts):
         found.insert(0, f"{found[0]}{EITHER} (")  # other values may lack the item that stands before the bracket
+    if not before and tokens and all(text.lstrip().startswith(_ROLES) for text in contexts if text.strip()):
+        found.insert(0, EITHER.join(_ROLES))
     if tokens and not marks:
         if not before and (either := _either(contexts)):
             found.append(either)
         found.append(CLAUSE)
         # One odd example must not leave the others without a delimiter.
         nearest = [TOKEN.findall(text.strip())[-before:][:1] for text in contexts]
-        alike = [text for text, token in zip(contexts, nearest, strict=True) if token and nearest.count(token) > 2]
-        if 3 <= len(alike) == len(tokens) - 1:
+        alike = [text for text, token in zip(contexts, nearest, strict=True) if token and nearest.count(token) > 1]
+        if 2 <= len(alike) == len(tokens) - 1:
             found += _delimiters(alike, before=before)
     return found
 
@@ -69,6 +78,8 @@ def _either(rights: Sequence[str]) -> str:
 
 def form_of(values: Sequence[str]) -> str:
     """A regex for values that hold numbers and are all built alike."""
+    if all(re.fullmatch(_PHONE, value) for value in values) and not all(map(str.isdigit, values)):
+        return _PHONE
     if all(re.fullmatch(_NUMBER, value) for value in values):
         widths = {len(value) if value.isdigit() else 0 for value in values}
         if len(widths) > 1 or (width := widths.pop()) < 4:
@@ -162,6 +173,8 @@ def _candidates(examples: Sequence[tuple[str, Span]], known: Collection[str]) ->
     if suffixes and _WORD_NEXT.match(suffixes[0]) and all(map(_CODE.fullmatch, values)):
         for prefix in (prefix for prefix in prefixes[:2] if Cut(prefix).labelled):  # the next word is there by chance
             yield Cut(prefix, " ", optional_suffix=True), 0.035
+    if not any(" " in value for value in values) and all(map(str.isascii, values)):  # a word ends by itself
+        yield from ((Cut(p, " ", optional_suffix=True, trim=".,;"), 0.07) for p in prefixes[:2] if Cut(p).worded)
     # A delimiter that stands twice is more likely part of the longer side.
     size = sum(map(len, values))
     from_end, greedy = sum(map(len, lefts)) > size, sum(map(len, rights)) < size
@@ -187,15 +200,17 @@ def _candidates(examples: Sequence[tuple[str, Span]], known: Collection[str]) ->
             for prefix in prefixes if suffix.strip() not in {CLAUSE, "-"} else ():  # a hyphen joins a word's parts
                 base = Cut(prefix, suffix.strip(), trim=",.;:")
                 yield from _variants(base, 0.065 - 0.002 * len(prefix.split()), from_end=from_end, greedy=greedy)
-    if not "".join(lefts).strip() and sum(value.endswith((".", "。")) for value in values) >= 2:
+    if not "".join(lefts).strip() and sum(bool(_SENTENCE_END.search(value)) for value in values) >= 2:
         yield Cut(form=_FIRST_SENTENCE), 0.045
     if form := form_of(values):
+        if form != _PHONE and not any(re.match(_RANGE_END, right) for right in rights):  # "4-6" where they had "4"
+            form += f"(?:{_RANGE_END})?"
         if all(len(re.findall(form, text, re.I)) == 1 for text, _ in examples):  # a delimiter could only miss it
             if all(map(_MEASURE.fullmatch, values)):
                 form = rf"{form}(?:\.? ?{form})*"  # "1 h 20 min" where the examples had "45 min"
             yield Cut(form=form), 0.049 if not "".join(lefts).strip() else 0.052
         yield from _by_form(form, prefixes, suffixes, [not "".join(side).strip() for side in (lefts, rights)])
-        if form != _NUMBER and all(map(str.isdigit, values)):  # they may be equally long by chance
+        if not form.startswith(_NUMBER) and all(map(str.isdigit, values)):  # they may be equally long by chance
             told = (prefix for prefix in prefixes if prefix.rstrip().endswith((":", "：", "#")))
             yield from ((Cut(prefix, form=r"\d+(?:[.,]\d+)*x?\b"), 0.056) for prefix in told)
     for prefix in ["", *_delimiters([_LEAD_IN_END.split(t)[0] for t, _ in examples], before=True)]:

@@ -1,4 +1,4 @@
-"""Look a value up by its label alone, in whatever markup: "Publisher: Ace", or two cells side by side."""
+"""Look a value up by its label alone, in whatever markup: "Publisher: Ace", "【作者】鲁迅", or two cells."""
 
 import re
 from collections import defaultdict
@@ -9,12 +9,12 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from dipre_spider.extraction.folding import fold_ascii
-from dipre_spider.extraction.grids import element_beside
+from dipre_spider.extraction.grids import cell_below, element_beside
 from dipre_spider.extraction.labels import as_label, outermost
 from dipre_spider.extraction.page import LINE, WHOLE, Page, Piece, ancestors, piece_at
 from dipre_spider.extraction.visible import BLOCKS
 
-_ENTRY = re.compile(r"([^:：]{1,40})(?:([:：])[\s\u200e\u200f]*(.*))?", re.S)
+_ENTRY = re.compile(r"([^:：】]{1,40})(?:([:：】])[\s\u200e\u200f]*(.*))?", re.S)
 _CONTROLS = "input, select, textarea"
 
 
@@ -31,9 +31,9 @@ def values_under(page: Page, label: str) -> list[Piece]:
 
 @lru_cache(maxsize=256)
 def _ending(label: str) -> re.Pattern[bytes]:
-    """A Chinese label may be spaced out, so only its last character is sure."""
+    """A Chinese label may be spaced out, so only its last character is sure. Others may have marks: ISBN-13."""
     tail = label.removesuffix("y")[-5:] if label.isascii() else label[-1]
-    return re.compile(f"{re.escape(tail)}(?:y|ies|s)?(?:[:<&]|：|\u200f)".encode())
+    return re.compile(f"{'[-.]?'.join(map(re.escape, tail))}(?:y|ies|s)?(?:[:<&]|：|】|\u200f)".encode())
 
 
 def _may_have(page: Page, label: str) -> bool:
@@ -63,7 +63,7 @@ def _value_after(page: Page, node: LexborNode, label: str) -> Piece | None:
     if entry[3]:
         value = Piece(page, line.element, LINE, line.nodes, entry[3])
     elif line.count == 1 and (line.element.tag in {"th", "td", "dt"} or (entry[2] and depth == 1)):
-        other = element_beside(outermost(line.element), forward=True)
+        other = _only_cell_below(line.element) or element_beside(outermost(line.element), forward=True)
         if other is None or other.tag in {"th", "dt", "tr"}:
             return None
         value = page.pieces(other, WHOLE)[0]
@@ -71,3 +71,9 @@ def _value_after(page: Page, node: LexborNode, label: str) -> Piece | None:
         return None
     in_form = any(part.is_element_node and part.css_first(_CONTROLS) for part in value.nodes)
     return value if value.text and not in_form else None
+
+
+def _only_cell_below(header: LexborNode) -> LexborNode | None:
+    """The value under one of a row of headers, in a table of one record."""
+    is_header = header.parent is not None and [node.tag for node in islice(header.parent.iter(), 2)] == ["th", "th"]
+    return cell_below(header, 1) if is_header and cell_below(header, 2) is None else None

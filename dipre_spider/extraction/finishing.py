@@ -13,7 +13,7 @@ from dipre_spider.extraction.patterns import Column, Reader
 from dipre_spider.extraction.relabelled import under_other_labels
 from dipre_spider.extraction.trials import identity
 from dipre_spider.extraction.trimming import marked_parts
-from dipre_spider.extraction.unmarked import at_full_price, without_link
+from dipre_spider.extraction.unmarked import as_span, at_full_price, without_link
 
 
 def finished(column: Column, name: str, examples: Sequence[Hit], slots: Sequence[Slot], *, is_anchor: bool) -> Column:
@@ -29,6 +29,8 @@ def finished(column: Column, name: str, examples: Sequence[Hit], slots: Sequence
         if reader.counts
     )
     more = [*_by_name(first, name), *_without_suffix(first, examples)]
+    filled = [slot for slot, hits in zip(slots, readings[0], strict=True) if hits]
+    more += [reader for reader in as_span(first) if not any(slot.read(reader, column.shape) for slot in filled)]
     more += [*without_link(first, examples), *at_full_price(first, name, examples)]
     if first.side == "page":
         lookups = [*_lookup(first, name, examples), *_any_heading(first)]
@@ -101,12 +103,14 @@ def _agrees(reader: Reader, column: Column, slots: Sequence[Slot], usual: Sequen
 def _parts(examples: Sequence[Hit], hits: Sequence[Hit]) -> tuple[str, ...]:
     """The kinds of inner elements that belong to a value: an example has one, or it stands amid words, or it varies."""
     values = {identity(hit.value) for hit in examples}
-    kept, texts = set(), defaultdict(set)
+    kept, texts = set(), defaultdict[str, dict[str, set[str]]](lambda: defaultdict(set))
     for hit in [*examples, *hits]:
         for part in marked_parts(hit):
-            texts[part.kind].add(wording(part.text))
+            texts[part.kind][wording(part.text)].add(hit.value)
             if identity(hit.value) in values or not part.at_edge:
                 kept.add(part.kind)
+    if all(len(beside) == 1 for beside in texts["span"].values()):  # editors leave bare spans anywhere; a tag recurs
+        kept.add("span")
     return tuple(sorted(kept.union(kind for kind, seen in texts.items() if len(seen) > 4)))
 
 

@@ -1,6 +1,6 @@
 """Where one reader finds a value and another finds none: is the field missing there, or only marked up otherwise?"""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from dipre_spider.extraction.clues import all_clues
@@ -9,78 +9,61 @@ from dipre_spider.extraction.hits import Slot
 from dipre_spider.extraction.shapes import Shape
 from dipre_spider.extraction.trials import Trial
 
-_FAR_FETCHED = 0.12  # further doubt
-
 
 def surest(trials: Sequence[Trial], shape: Shape, slots: Sequence[Slot]) -> Trial:
     """A reader that counts fills the gaps of one that knows its field, but with other fields' values."""
     equals = (trial for trial in trials if trial.score > trials[0].score - 0.002 and trial.values == trials[0].values)
     best = next((trial for trial in equals if trial.sure), trials[0])
-    filled = sum(map(bool, best.values))
-    if (
-        best.reader.tag in {"h1", "title"}
-        and best.plain
-        and len(set(best.values) - {""}) >= 0.8 * filled
-        and not shape.numeric
-    ):
-        return best  # it names each page
-    spared: set[int] = set()  # places that rightly lack the values; their narrower readers lack them too
-    complete: set[object] = set()  # labelled readings with no gap; their narrower readers lack values by accident
-    for trial in trials:
-        if not _may_yield(best, trial, shape, slots):
-            continue
-        if best.plain and not best.leans and _is_the_figure(best, trial):
-            spared.add(trial.proposal.source)
-        if trial.proposal.source in spared:
-            continue
-        fills, kind = fills_of(best, trial, shape), (trial.proposal.source, trial.reader.cut)
-        if trial.explained and trial.plain and not fills:
-            complete.add(kind)
-        if trial.sure and kind not in complete and 0 < len(fills) - len(fills_of(trial, best, shape)) <= 0.75 * filled:
-            foreign = _are_odd(fills, shape) or fills_from_another_field(best, trial, slots)
-            if (
-                foreign
-                or are_disputed(best, fills, trials)
-                or _gropes(best, trial)
-                or _explains_gaps(trial, best, fills, shape)
-            ):
-                return best if _are_vouched_for(best, fills, trials) else trial
+    for sure in _with_gaps(best, trials, shape, slots):
+        fills = fills_of(best, sure, shape)
+        foreign = _are_odd(fills, shape) or fills_from_another_field(best, sure, slots)
+        if foreign or are_disputed(best, fills, trials) or _gropes(best) or _explains_gaps(sure, best, shape):
+            return best if _are_confirmed(best, fills, trials) else sure
     return best
 
 
-def _gropes(best: Trial, sure: Trial) -> bool:
-    """Whether it takes one match of several, whatever follows some words, or a part of the text around the value."""
-    return not best.plain or (not best.explained and (best.reader.by_label or is_cut_around(best, sure)))
+def _with_gaps(best: Trial, trials: Sequence[Trial], shape: Shape, slots: Sequence[Slot]) -> Iterator[Trial]:
+    """The sure readers that find fewer values than the best, and not by an accident of their own."""
+    spared: set[int] = set()  # places that rightly lack the values; their narrower readers lack them too
+    complete: set[object] = set()  # labelled readings with no gap; their narrower readers lack values by accident
+    for trial in (trial for trial in trials if _may_yield(best, trial, shape, slots)):
+        if best.plain and not best.leans and _is_the_figure(best, trial):
+            spared.add(trial.proposal.source)
+        fills, kind = fills_of(best, trial, shape), (trial.proposal.source, trial.reader.cut)
+        if trial.explained and trial.plain and not fills:
+            complete.add(kind)
+        fewer = 0 < len(fills) - len(fills_of(trial, best, shape)) <= 0.75 * sum(map(bool, best.values))
+        if trial.sure and fewer and kind not in complete and trial.proposal.source not in spared:
+            yield trial
 
 
-def _explains_gaps(labelled: Trial, best: Trial, fills: Sequence[tuple[int, str]], shape: Shape) -> bool:
-    """Where both read one place, the examples may share its words by chance. Not a unit, nor words in a gap."""
+def _gropes(best: Trial) -> bool:
+    """Whether it takes one match of several, or whatever follows some words that are no label."""
+    return not best.plain or (best.reader.by_label and not best.explained)
+
+
+def _explains_gaps(labelled: Trial, best: Trial, shape: Shape) -> bool:
+    """Where both read one place, the examples may share its words by chance. Not a unit, nor a label."""
     cut = labelled.reader.cut
-    is_unit = shape.numeric and cut.names_a_number and bool(cut.suffix) and not best.reader.cut.whole
-    said = is_unit or (best.leans and shape.numeric) or (cut.whole and any(labelled.values[n] for n, _ in fills))
+    is_unit = shape.numeric and cut.names_a_number and bool(cut.suffix)
+    said = is_unit or (best.leans and (shape.numeric or cut.whole))
     return labelled.explained and (said or not best.shares_place(labelled))
 
 
 def _may_yield(best: Trial, other: Trial, shape: Shape, slots: Sequence[Slot]) -> bool:
-    if other.proposal.doubt > best.proposal.doubt + _FAR_FETCHED or other.reader.by_shape:
-        return False
-    if _may_be_chance(other, best, shape, slots):
+    if other.reader.by_shape or best.varies > other.varies or _may_be_chance(other, best, shape, slots):
         return False
     if not best.sure or best.explained:
         return not best.sure
-    outranks = other.reader.cut.whole or (other.reader.cut.labelled and best.reader.positional)
-    counts_rows = best.reader.positional and best.reader.side == "page"
-    if (outranks and not best.reader.cut.whole) or (counts_rows and other.proposal.labelled):
+    if other.reader.cut.labelled and best.reader.positional and not best.reader.cut.whole:
         return True
-    return (
-        other.named and _are_odd(fills_of(best, other, shape), shape) and fills_from_another_field(best, other, slots)
-    )
+    return _are_odd(fills_of(best, other, shape), shape) and fills_from_another_field(best, other, slots)
 
 
 def _may_be_chance(other: Trial, best: Trial, shape: Shape, slots: Sequence[Slot]) -> bool:
     """The examples' pages may happen to share a sentence, or the words beside an element."""
     if other.reader.cut.spoken and other.reader.side == "page":
-        return best.reader.cut.whole or best.plain or other.agreement(best) < 0.8
+        return True
     return not other.explained and (is_cut_around(other, best) or _is_miscut(other, best, shape, slots))
 
 
@@ -128,12 +111,10 @@ def fills_from_another_field(best: Trial, sure: Trial, slots: Sequence[Slot]) ->
     return bool(own) and 3 * sum(bool(slot.candidates(other)) for slot, _ in filled) > len(filled)
 
 
-def _are_vouched_for(best: Trial, fills: Sequence[tuple[int, str]], trials: Sequence[Trial]) -> bool:
-    """By a heading, unless a value is merely its first word; or, for most of them, by any other place."""
-    headings = [other for other in trials if other.reader.tag == "h1" and other.reader.cut.suffix != " "]
+def _are_confirmed(best: Trial, fills: Sequence[tuple[int, str]], trials: Sequence[Trial]) -> bool:
+    """Whether other places have most of these values too."""
     others = [other for other in trials if other.varies and not other.shares_place(best)]
-    confirmed = sum(any(other.values[n] == value for other in others) for n, value in fills)
-    return 2 * confirmed > len(fills) or any(other.values[n] == value for other in headings for n, value in fills)
+    return 2 * sum(any(other.values[n] == value for other in others) for n, value in fills) > len(fills)
 
 
 def are_disputed(best: Trial, fills: Sequence[tuple[int, str]], trials: Sequence[Trial]) -> bool:

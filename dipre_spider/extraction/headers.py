@@ -4,7 +4,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from dipre_spider.extraction.grids import CELLS, cells_of, head_of
+from dipre_spider.extraction.grids import CELLS, cell_below, cells_of, head_of
 from dipre_spider.extraction.labels import wording
 from dipre_spider.extraction.page import Piece, ancestors, cell_around
 from dipre_spider.extraction.visible import raw_text
@@ -40,6 +40,14 @@ def closest_header(piece: Piece, wanted: str) -> str:
 
 def column_wording(piece: Piece, _: int) -> str:
     return wording(column_header(piece))
+
+
+def wording_above(piece: Piece, _: int) -> str:
+    """The words in the cell above, which may be a header without the markup of one."""
+    cell = cell_around(piece.element)
+    above = cell and piece.page.rank(cell)[1] > 1 and cell_below(cell, -1)
+    words = wording(above.text()[:100]) if above else ""
+    return words if words.isalpha() and len(words) <= 20 else ""
 
 
 def row_width(piece: Piece, _: int) -> str:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
@@ -14,7 +14,7 @@ from dipre_spider.extraction.labels import wording
 from dipre_spider.extraction.page import Page, Piece, Unit, ancestors, cell_around, is_old_figure
 from dipre_spider.extraction.patterns import ANY_HEADING, Column, Reader
 from dipre_spider.extraction.series import MAX_VALUES_OF_A_FIELD, further_cores, series
-from dipre_spider.extraction.shapes import ALIKE, Shape
+from dipre_spider.extraction.shapes import ALIKE, LABELLED, Shape
 from dipre_spider.extraction.visible import BLOCKS
 
 MAX_VALUE_LENGTH = 10_000
@@ -224,9 +224,11 @@ class Slot:
         )
         more = (hit for hit in more if not is_old_figure(hit.piece.nodes[0]))
         more = (hit for hit in more if self.anchor is None or hit.spot < self._after)
+        are_names = shape.has_colons or first.piece.nodes[0].tag == "a"  # in these, a colon ends no label
+        unlabelled = takewhile(lambda hit: are_names or not LABELLED.match(hit.value), more)
         return [
             first,
-            *(hit for hit in more if shape.likeness(hit.value) >= ALIKE and _lead_in(hit) == _lead_in(first)),
+            *(hit for hit in unlabelled if shape.likeness(hit.value) >= ALIKE and _lead_in(hit) == _lead_in(first)),
         ]
 
 
@@ -243,9 +245,10 @@ def _familiarity(piece: Piece, reader: Reader) -> int:
 
 
 def _is_left_empty(page: Page, reader: Reader, found: Hit) -> bool:
-    """Whether the examples' own element is there, with nothing in it. What was found further on is something else."""
+    """Whether the examples' own element is there, with no value in it. What was found further on is something else."""
     first = find_pieces(page, reader)[0]
-    return not first.text and _familiarity(first, reader) > _familiarity(found.piece, reader)
+    is_empty = not first.text or not (reader.cut.worded or _cut(first, reader))  # words may be on a later line
+    return is_empty and _familiarity(first, reader) > _familiarity(found.piece, reader)
 
 
 def _lead_in(hit: Hit) -> str:

@@ -89,25 +89,16 @@ def has_true_label(piece: Piece, *, with_colon: bool = False) -> bool:
     if with_colon or any(element.tag == "a" for element in islice(ancestors(node.parent or node), 3)):
         return False
     marked = any(e.tag in _LABELLING or "label" in (e.attrs.get("class") or "").lower() for e in around)
-    return len(text) <= 20 and (
-        (marked and not _ends_another_row(around[0], piece) and not _ends_another_card(node, piece))
-        or _is_pair(around[0], piece.element)
+    return len(text) <= 20 and ((marked and not _ends_another_box(node, piece)) or _is_pair(around[0], piece.element))
+
+
+def _ends_another_box(words: LexborNode, piece: Piece) -> bool:
+    """Words that close a row, a card or a record with other text in it belong to that text, however bold."""
+    boxes = list(
+        takewhile(lambda node: piece.position not in piece.page.extent(node), ancestors(words.parent or words))
     )
-
-
-def _ends_another_row(label: LexborNode, piece: Piece) -> bool:
-    """Then the words are that row's last value, however bold."""
-    row = (cell := cell_around(label)) and cell.parent
-    if cell is None or row is None or cell.tag == "th" or piece.position in piece.page.extent(row):
-        return False
-    return any(other.mem_id != cell.mem_id and other.text().strip() for other in row.iter())
-
-
-def _ends_another_card(words: LexborNode, piece: Piece) -> bool:
-    """Then the words name the figure that stands before them."""
-    label = outermost(words.parent or words)
-    cards = (node for node in (label, label.parent) if node and piece.position not in piece.page.extent(node))
-    return any(card.text().partition(words.text().strip())[0].strip().lstrip("$£€¥#")[:1].isdigit() for card in cards)
+    before = next((node for node in islice(texts_beside(words, forward=False), 3) if wording(node.text())), None)
+    return bool(boxes) and before is not None and piece.page.positions[before.mem_id] in piece.page.extent(boxes[-1])
 
 
 def has_label_after(piece: Piece) -> bool:

@@ -10,10 +10,9 @@ from dipre_spider.extraction.alignment import Alignment, align
 from dipre_spider.extraction.alternatives import with_alternatives
 from dipre_spider.extraction.clues import POSITION_KINDS, Clue
 from dipre_spider.extraction.excerpts import excerpted
-from dipre_spider.extraction.folding import fold
 from dipre_spider.extraction.hits import Hit, matches, overlaps
 from dipre_spider.extraction.layouts import Layout, Lesson, Workbench, page_slots
-from dipre_spider.extraction.mentions import mentions, mentions_near
+from dipre_spider.extraction.mentions import is_about, mentions, mentions_near
 from dipre_spider.extraction.page import Page
 from dipre_spider.extraction.patterns import Pattern, Reader
 from dipre_spider.extraction.proposals import Proposal, propose
@@ -55,7 +54,7 @@ def _unexplained(bench: Workbench, layout: Layout, example: int) -> list[Page]:
     pages, value = list(bench.lesson.shown_on[example]), bench.examples[example][layout.lead]
     if example not in layout.found:
         return pages
-    own = (page for page in pages if layout.anchor is not None and _is_about(page, value))
+    own = (page for page in pages if layout.anchor is not None and (is_about(page, value) or not bench.lesson.borrowed))
     return [page for page in own if not bench.reads(layout, example, page)]
 
 
@@ -219,13 +218,9 @@ class _Search:
         return natural and whole and good and 0.44 * len(values) > len(self.bench.list_pages)
 
 
-def _is_about(page: Page, value: str) -> bool:
-    return any(identity(value) in fold(node.text()) for node in page.main_headings[:3])
-
-
 def _share_titled(alignment: Alignment) -> float:
     """A value that the examples share, such as their kind, names at most one of them."""
-    titled = {hit.value for hit in alignment.hits.values() if _is_about(hit.piece.page, hit.value)}
+    titled = {hit.value for hit in alignment.hits.values() if is_about(hit.piece.page, hit.value)}
     return len(titled) / len(alignment.hits)
 
 

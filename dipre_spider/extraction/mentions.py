@@ -100,6 +100,10 @@ def _places(page: Page, value: str) -> list[_Place]:
     return index.places(value)
 
 
+def is_about(page: Page, value: str) -> bool:
+    return any(fold_value(value) in fold(node.text()) for node in page.main_headings[:3])
+
+
 def mentions(page: Page, value: str, partners: Iterable[str] = ()) -> list[Hit]:
     """Readings of `value` in the places where least else stands beside it, and its `partners` stand nearest."""
     others = [found for partner in partners if partner and (found := _places(page, partner))]

@@ -49,6 +49,7 @@ class Proposal:
     words: frozenset[str]  # what the page calls the examples
     hints: tuple[Clue, ...]  # for the reader, if it is chosen
     guessed: bool = False  # a last resort: it serves several records, with nothing to show that it should
+    copies: str = ""  # what it repeats, if anything: a part of another "field", or the page's "head"
 
 
 def _only(clues: Clues, *kinds: str, below: int = NEAR) -> Clues:
@@ -95,6 +96,8 @@ def _refinements(alignment: Alignment, tag: str, depth: int, *, is_anchor: bool)
         yield label, -0.02
     if alignment.label_after:
         yield _only(shared, "next"), -0.015
+    if alignment.label_above:
+        yield _only(shared, "above"), -0.015
     if column:
         yield column, -0.02
         yield column | label, -0.015  # a cell of a cross table
@@ -182,8 +185,6 @@ def _heads_group(alignment: Alignment, anchors: Mapping[int, Hit]) -> bool:
 def _other_labels(alignment: Alignment, base: Reader) -> Clues:
     """On the examples' own pages, these labels name what stands beside the value. They do so on any page."""
     hits = alignment.hits.values()
-    if not all(has_true_label(hit.piece) for hit in hits):
-        return frozenset()
     like = replace(base, clues=tuple(sorted(_only(alignment.shared, "tag", below=2) | _only(alignment.shared, "path"))))
     beside = (piece for hit in hits for piece in find_pieces(hit.piece.page, like)[:_MAX_LABELS])
     shown = Counter(label for label, _ in {(measure(p, "label"), p.page) for p in beside if has_true_label(p)})
@@ -250,7 +251,8 @@ def _core(hit: Hit) -> str:
 
 def _words(alignment: Alignment, cut: Cut) -> frozenset[str]:
     """What the page calls the examples: their label, and a figure's unit."""
-    words = {as_label(cut.prefix)} if cut.prefix else {c.value for c in _only(alignment.shared, "label", "column")}
+    labels = _only(alignment.shared, "label", "above" if alignment.label_above else "column")
+    words = {as_label(cut.prefix)} if cut.prefix else {clue.value for clue in labels}
     if cut.labelled and len(as_label(cut.prefix)) < 4:  # only the end of a label, such as "Check-in"
         lead_ins = {as_label(hit.piece.text[: hit.start][-20:]) for hit in alignment.hits.values()}
         words |= lead_ins if len(lead_ins) == 1 else set()
@@ -296,16 +298,17 @@ def propose(
     )
     proposals, is_shared = [], bool(anchors and _heads_group(alignment, anchors))
     settings = frozenset(setting_of(hit.piece) for hit in alignment.hits.values())
+    copies = "field" if alignment.is_embedded else "head" if base.tag in {"title", "meta"} else ""
     called = {cut: _words(alignment, cut) for cut, _ in cuts}
     telling = _only(shared, "part", "after", "label") | _only(shared, "name", "nth", below=2)
     for reader, doubt in places:
         kinds = {clue.kind for clue in reader.clues}
-        labelled = "column" in kinds or ("label" in kinds and alignment.true_label)
+        labelled = "column" in kinds or "above" in kinds or ("label" in kinds and alignment.true_label)
         labelled |= "next" in kinds and alignment.label_after
         marked = reader.tag in {"h1", ANY_HEADING} or any(
             c.kind in {"name", "link", "icon"} and c.level < 2 for c in reader.clues
         )
-        hints = tuple(sorted(telling.difference(reader.clues)))
+        hints = tuple(sorted(c for c in telling.difference(reader.clues) if not (labelled and c.kind == "nth")))
         # Words that merely stand beside it may change. Its gaps would then not be those of a missing field.
         marked = marked and (labelled or kinds.isdisjoint({"label", "next"}))
         for cut, cut_doubt in cuts:
@@ -319,7 +322,7 @@ def propose(
                     guess = side == "above" and not is_shared
                     words = called[cut]
                     proposal = Proposal(
-                        placed, total, source, labelled or cut.labelled, marked, settings, words, hints, guess
+                        placed, total, source, labelled or cut.labelled, marked, settings, words, hints, guess, copies
                     )
                     proposals.append(proposal)
     return sorted(proposals, key=lambda proposal: proposal.doubt)

@@ -38,6 +38,8 @@ def ranked_trials(
     _discount_respelling(trials, known)
     _discount_repeats(trials, known)
     _discount_lists(trials)
+    _discount_further(trials)
+    _discount_shifts(trials, shape)
     return sorted(trials, key=lambda trial: -trial.score)
 
 
@@ -100,7 +102,7 @@ def _reward_agreement(trials: list[Trial]) -> None:
         voters.setdefault(trial.proposal.source, trial)
     places: list[Trial] = []
     for voter in voters.values():
-        if not any(voter.shares_place(place) or voter.shares_link(place) for place in places):
+        if not any(map(voter.echoes, places)):
             places.append(voter)
     # A page on which most places are empty may be no record, so filling it earns less.
     shares = [sum(map(bool, values)) / len(places) for values in zip(*(voter.values for voter in places), strict=True)]
@@ -109,8 +111,7 @@ def _reward_agreement(trials: list[Trial]) -> None:
             trial.score -= (
                 sum(1 - share for share, value in zip(shares, trial.values, strict=True) if value) / len(shares) * 0.7
             )
-        others = [voter for voter in places if not (voter.shares_place(trial) or voter.shares_link(trial))]
-        if others := [voter for voter in others if not voter.is_called_otherwise(trial)]:
+        if others := [voter for voter in places if not (voter.echoes(trial) or voter.is_called_otherwise(trial))]:
             trial.score += 0.08 * sum(map(trial.agreement, others)) / len(others)
             if trial.reader.side == "page" and (lost := _votes_lost(trial, others)):
                 trial.score -= 0.05 + 1.5 * lost / len(shares)
@@ -128,8 +129,7 @@ def _votes_lost(trial: Trial, others: Sequence[Trial]) -> int:
         for other in others if own else ():
             if hit := other.hits[n]:
                 said = identity(hit.value)
-                miscut = trial.reader.cut.whole and value in hit.piece.text[:300]
-                votes[own if said in own or own in said or miscut else said] += other.weight
+                votes[own if said in own or own in said else said] += other.weight
         lost += max(votes.values()) > votes[own]
     return lost
 
@@ -154,7 +154,31 @@ def _discount_repeats(trials: list[Trial], known: Known) -> None:
 
 def _discount_lists(trials: list[Trial]) -> None:
     """A list that nothing labels may merely begin with the value. That is to the credit of its other places."""
-    lists = (t for t in trials if t.several and t.reader.side == "page" and not t.proposal.labelled)
+    lists = (t for t in trials if t.several and not t.later and t.reader.side == "page" and not t.proposal.labelled)
     if longest := max(lists, key=lambda trial: trial.score, default=None):
         for trial in filter(longest.shares_place, trials):
             trial.score -= 0.1 * longest.several
+
+
+def _discount_further(trials: list[Trial]) -> None:
+    """A list that has the examples among its items is a poorer reading than one that gives just them.
+
+    Where the list is marked up as one, the other reading must be of another place: it may have counted to them.
+    """
+    singles = [trial for trial in trials if not trial.later and trial.varies]
+    for trial in (trial for trial in trials if trial.later):
+        is_list = trial.proposal.labelled or (trial.proposal.marked and not trial.reader.cut.split)
+        others = (s for s in singles if not is_list or (s.plain and not s.leans and not s.shares_place(trial)))
+        trial.score -= 0.1 * any(other.score > trial.score - 0.1 for other in others)
+
+
+def _discount_shifts(trials: list[Trial], shape: Shape) -> None:
+    """Where a reader that counts or leans differs from one that finds just one value there, something has moved."""
+    plains = sorted(
+        (t for t in trials if t.plain and t.varies and not (t.leans or t.later)), key=lambda trial: -trial.score
+    )
+    for trial in (trial for trial in trials if trial.reader.positional or trial.leans):
+        if plain := next(filter(trial.shares_place, plains), None):
+            pairs = zip(trial.values, plain.values, strict=True)
+            moved = sum(a not in b and b not in a and shape.likeness(b) > shape.likeness(a) - 0.1 for a, b in pairs)
+            trial.score -= moved / len(trial.values)

@@ -61,7 +61,9 @@ def _trusted(reader: Reader, hit: Hit, column: Column) -> bool:
             return False
     in_cell = any(node.tag in CELLS for node in islice(ancestors(hit.piece.element), 2))
     least = 0.45 if column.shape.numeric else 0.3
-    return not reader.positional or (in_cell and hit.piece.count == 1) or column.shape.likeness(hit.value) > least
+    placed = reader.side != "page" or reader.by_name or reader.by_label or reader.cut.labelled  # not just any match
+    is_own = (placed and not reader.positional) or (in_cell and hit.piece.count == 1)
+    return is_own or column.shape.likeness(hit.value) > least
 
 
 def read_record(slot: Slot, columns: Sequence[Column], anchor: int | None) -> Record:

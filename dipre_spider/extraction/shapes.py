@@ -13,11 +13,14 @@ LABEL_FIRST = re.compile(r"[^\W\d]{2,12}(?:: |：)")
 
 _TOKENS = re.compile(rf"(\d+)|([{CJK}]+)|([^\W\d_{CJK}]+)|(\s+)|(.)")
 _URL = re.compile(r"https?://\S+|www\.\S+")
+_DOMAIN = re.compile(r"[a-z][\w.-]{1,60}\.(?:com|org|net|edu|gov|[a-z]{2,3}\.(?:uk|cn|au))(?:/\S*)?")
 _CHECKED = re.compile(r"[\d-]{7,}[Xx]")  # a check digit of ten
-_LABEL = re.compile(r"[^\W\d]{2,15}(?: [^\W\d]{1,15}){0,2} ?[:：]")
+LABELLED = re.compile(r"[^\W\d]{2,15}(?: [^\W\d]{1,15}){0,2} ?[:：]")
 _DATED = re.compile(rf"(?:{ANY_DATE}|\d{{4}}年\d\d?月)\W*", re.I)
 _NUMBERED = re.compile(r"9 .*A")
 _KINSHIP = {
+    frozenset({"domain", "url"}): 0.95,
+    frozenset({"domain", "words"}): 0.7,  # a firm may be named after its site
     frozenset({"number", "mixed"}): 0.6,
     frozenset({"mixed", "words"}): 0.7,
     frozenset({"mixed", "chinese"}): 0.7,
@@ -30,6 +33,8 @@ def traits(value: str) -> tuple[str, str]:
     """A value's kind, and its form: "(702) 414-3772" is a number of the form "(9) 9-9"."""
     if _URL.fullmatch(value):
         return "url", ""
+    if _DOMAIN.fullmatch(value):
+        return "domain", ""
     if value.endswith(("X", "x")) and _CHECKED.fullmatch(value):
         value = value[:-1] + "0"
     symbols: list[str] = []
@@ -43,7 +48,7 @@ def traits(value: str) -> tuple[str, str]:
             symbols.append(symbol)
     if not letters + chinese:
         kind = "number" if digits else "symbols"
-    elif digits * 4 >= letters + chinese:
+    elif digits * 4 >= letters + chinese and chinese < 7:  # so many characters are a name, not units
         kind = "mixed"
     else:
         kind = "chinese" if chinese else "words"
@@ -111,7 +116,7 @@ class Shape:
 
     def is_label(self, value: str) -> bool:
         """Whether it names what follows, and so stands where a value is missing."""
-        return bool(_LABEL.fullmatch(value)) and not any(form.endswith((":", "：")) for form in self.forms)
+        return bool(LABELLED.fullmatch(value)) and not any(form.endswith((":", "：")) for form in self.forms)
 
     def lacks_figure(self, value: str) -> bool:
         return self.numeric and not any(map(str.isdigit, value))

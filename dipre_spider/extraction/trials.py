@@ -17,7 +17,7 @@ from dipre_spider.extraction.patterns import Reader
 from dipre_spider.extraction.proposals import Proposal
 from dipre_spider.extraction.shapes import ALIKE, LABEL_FIRST, Shape, is_cut_short
 
-_RANGE = re.compile(r"([$£€¥]?[\d.,]{1,9}) ?[-–~] ?[$£€¥]?[\d.,]{1,9}")
+_RANGE = re.compile(r"([$£€¥]?[\d.,]{1,9}) ?(?:[-–~]|to) ?[$£€¥]?[\d.,]{1,9}")
 _FIGURE = re.compile(r"[$£€¥]?\d")
 identity = lru_cache(maxsize=1 << 14)(folding.fold_value)
 
@@ -40,7 +40,8 @@ class Trial:
     hits: list[Hit | None]
     rivalry: float  # the share of records in which it matched other values too
     strays: bool  # whether it guessed at values in other blocks than the examples
-    several: float  # the share of records in which it read further values, though no example is one
+    several: float  # the share of records in which it read further values
+    later: bool  # whether an example is such a further value
     score: float
 
     @property
@@ -50,21 +51,21 @@ class Trial:
     @property
     def plain(self) -> bool:
         """It finds the one value there is, without counting."""
-        return self.rivalry <= 0.1 and not self.reader.positional and not self.strays
+        counts = self.reader.positional or self.reader.cut.nth not in {0, -1, None}
+        return self.rivalry <= 0.1 and not counts and not self.strays
 
     @property
     def leans(self) -> bool:
         """It goes by what stands beside the value, and so may take whatever moves into that spot."""
-        return any(clue.kind in {"after", "next"} for clue in self.reader.clues)
+        beside = {"after", "next"} if self.proposal.labelled else {"after", "next", "label"}
+        return any(clue.kind in beside for clue in self.reader.clues)
 
     @property
     def sure(self) -> bool:
         """Where it finds nothing, the field is missing."""
         counts_cells = self.reader.tag in CELLS and any(c[::2] == ("nth", 0) for c in self.reader.clues)
-        counts_lines = any(clue.kind.startswith("part") for clue in self.reader.clues)
-        in_column = counts_cells and not (self.rivalry or counts_lines or self.reader.side == "page")
-        by_chance = self.reader.by_label and not self.proposal.labelled  # words before it that are no label may change
-        by_words = self.reader.cut.worded and self.explained and self.plain and not by_chance
+        in_column = counts_cells and not (self.rivalry or self.reader.side == "page")
+        by_words = self.reader.cut.worded and self.explained and self.plain
         return in_column or by_words or (self.named and self.rivalry < 0.5)
 
     @property
@@ -92,8 +93,10 @@ class Trial:
         pairs = [(a, b) for a, b in zip(self.hits, other.hits, strict=True) if a and b][:5]
         return 2 * sum(overlaps(a, b) for a, b in pairs) > len(pairs)
 
-    def shares_link(self, other: "Trial") -> bool:
-        """Whether both lie in one link, whose text, tooltip and picture all speak of where it leads."""
+    def echoes(self, other: "Trial") -> bool:
+        """Whether both are one voice: one place, copies of one text, or a link's text, tooltip and picture."""
+        if self.shares_place(other) or (self.proposal.copies and self.proposal.copies == other.proposal.copies):
+            return True
         pairs = [(_link_of(a), _link_of(b)) for a, b in zip(self.hits[:8], other.hits, strict=False) if a and b]
         return 2 * sum(a is not None and a == b for a, b in pairs) > len(pairs)
 
@@ -146,7 +149,7 @@ def trial_of(proposal: Proposal, later: bool, slots: Sequence[Slot], shape: Shap
     score -= sum(worth(value, shape) + 0.1 for value in foreign) / len(slots)
     if later and len(slots) > 2:  # the same several values everywhere are a menu
         usual, count = max(lists.items(), key=itemgetter(1), default=((), 0))
-        if count == len(slots) > 5 and len(usual) > 5:
+        if count == len(slots) > 5 and len(usual) > 2:
             return None
         score -= 2 * max(count / len(slots) - 0.5, 0)
     # With nothing to name it, a value from elsewhere in the page fills a gap that should stay one.
@@ -156,7 +159,7 @@ def trial_of(proposal: Proposal, later: bool, slots: Sequence[Slot], shape: Shap
     score += 0.02 * bool(several)
     if reader.side == "page":
         score += _prominence([hit for hit in places if hit])
-    trial = Trial(proposal, values, places, rivals / filled, bool(strays or foreign), several * (not later), score)
+    trial = Trial(proposal, values, places, rivals / filled, bool(strays or foreign), several, later, score)
     trial.score += (0.06 if proposal.labelled and shape.numeric else 0.02) * trial.varies
     return trial
 

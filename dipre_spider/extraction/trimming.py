@@ -14,13 +14,13 @@ from dipre_spider.extraction.patterns import Reader
 from dipre_spider.extraction.shapes import LABEL_FIRST, Shape, is_numbered, traits
 from dipre_spider.extraction.visible import seen_text
 
-_NEXT_LABEL = re.compile(r"(?<=\d)[\s,;|，；]+[^\W\d][^\d:：]{0,15}[:：]")
+_LABEL_AFTER_FIGURE = re.compile(r"(?<=\d)[\s,;|，；]+[^\W\d][^\d:：]{0,15}[:：]")
+_LABEL_AFTER_MARK = re.compile(r"[,;，；|] ?[^\W\d]{1,12}(?:: |：)")
 _TWO_UNITS = re.compile(r"(?:\d+ ?[^\W\d]{1,7}\.? ?){2,3}")  # 1 hr 40 mins
 _BAR = re.compile(r" ?([|｜•]|· )")
 _SENTENCE_GOES_ON = re.compile(r"[^\W\d] [a-z]+ $|[(\[]$")
-_FIGURE_IN_WORDS = re.compile(r"(?:[^\W\d][^\d:：]{1,20}[:：] ?)?(\S*\d)(?:[.;:] [^\W\d].*)?")
-_NEXT_ENTRY = re.compile(r"[,;，；|] ?[^\W\d]{1,12}(?:: |：)")
-_PART_TAGS = frozenset({"span", "em", "i", "small", "a", "label", "div", "font"})
+_FIGURE_IN_WORDS = re.compile(r"(?:[^\W\d][^\d:：]{1,20}[:：] ?)?(\S*\d)(?:[.;:] [^\W\d].*| ?[*†‡]+| \([^()]+\))?")
+_PART_TAGS = frozenset({"span", "em", "i", "small", "a", "label", "div", "font", "sup"})
 _TAG_CLASS = re.compile(r"\b(?:label|tag|flag|status|ribbon)\b")
 
 
@@ -30,18 +30,24 @@ def cleaned(hits: list[Hit], reader: Reader, shape: Shape, parts: Collection[str
         return hits
     first, *more = hits
     first = _street_below(first, shape) if reader.unit == LINE and reader.cut.whole else first
-    if not reader.cut.form and not (shape.numeric and traits(first.value)[1] in shape.forms):
+    if shape.numeric and (traits(first.value)[1] in shape.forms or _TWO_UNITS.fullmatch(first.value)):
+        return [first, *more]
+    if not reader.cut.form:
         first = _without_words(_without_extras(first, parts), reader, shape)
     if reader.cut.whole:
         return [_without_remarks(first, reader, shape) if shape.numeric else _without_next_field(first), *more]
-    if reader.cut.labelled and shape.numeric and (following := _NEXT_LABEL.search(first.value)):
-        ends = [at for at in range(following.start(), following.end()) if first.value[at] == " "]  # it may have a unit
-        end = next((at for at in ends if traits(first.value[:at])[1] in shape.forms), following.start())
-        return [first._replace(end=first.start + end)]
-    among_entries = reader.cut.labelled and reader.cut.suffix.lstrip().startswith(tuple(",;，；|"))
-    if among_entries and not shape.has_colons and (following := _NEXT_ENTRY.search(first.value, 1)):
-        return [first._replace(end=first.start + following.start())]
+    if reader.cut.labelled and (length := _up_to_next_label(first.value, reader, shape)):
+        return [first._replace(end=first.start + length)]
     return [first if reader.cut.form else _without_next_item(first, shape), *more]
+
+
+def _up_to_next_label(value: str, reader: Reader, shape: Shape) -> int:
+    """In a run of labels and values, where this one ends; 0 if no label follows. A figure needs no mark to end it."""
+    if shape.numeric and (label := _LABEL_AFTER_FIGURE.search(value)):
+        blanks = (at for at in range(*label.span()) if value[at] == " ")  # its first words may be the figure's unit
+        return next((at for at in blanks if traits(value[:at])[1] in shape.forms), label.start())
+    is_run = reader.cut.suffix.lstrip().startswith(tuple(",;，；|")) and not shape.has_colons
+    return label.start() if is_run and (label := _LABEL_AFTER_MARK.search(value, 1)) else 0
 
 
 def _street_below(hit: Hit, shape: Shape) -> Hit:
@@ -54,9 +60,13 @@ def _street_below(hit: Hit, shape: Shape) -> Hit:
 
 
 def _without_words(hit: Hit, reader: Reader, shape: Shape) -> Hit:
-    """A bare figure, less a label before it ("Now: $5") or a sentence after it."""
-    found = _FIGURE_IN_WORDS.fullmatch(hit.value) if shape.kinds == ("number",) else None
-    if found is None or traits(found[1])[0] != "number":
+    """A bare figure, less a label before it ("Now: $5") or a sentence, remark or footnote mark after it."""
+    found = _FIGURE_IN_WORDS.fullmatch(hit.value) if shape.numeric else None
+    if found is None:
+        return hit
+    kind, form = traits(found[1])
+    is_code = form in shape.forms and not hit.value.endswith(")")  # a model's brackets may tell it from another
+    if not (is_code or (kind == "number" and shape.kinds == ("number",))):
         return hit
     if found.start(1) and (reader.positional or not reader.by_name):  # then the label may be another field's
         return hit
@@ -76,8 +86,6 @@ def _without_remarks(hit: Hit, reader: Reader, shape: Shape) -> Hit:
     piece = hit.piece
     if not piece.unit.visible or traits(hit.value)[1] in shape.forms or set(hit.value) & set(SUPERSCRIPTS):
         return hit  # an exponent is no remark
-    if _TWO_UNITS.fullmatch(hit.value):
-        return hit
     outer = list(piece.nodes[0].iter(include_text=True)) if piece.unit.kind in {"whole", "core"} else piece.nodes
     parts = (node for top in outer for node in (top.traverse(include_text=True) if top.is_element_node else [top]))
     ends = (run for n in range(2, min(len(outer), 6)) for run in (outer[:n], outer[-n:]))
@@ -101,7 +109,7 @@ def _without_next_field(hit: Hit) -> Hit:
 
 
 class Part(NamedTuple):
-    """A short element within a value, with a class or in brackets. `kind` is its tag and first class."""
+    """A short element within a value, with a class, its own look or brackets. `kind` is its tag and first class."""
 
     node: LexborNode
     kind: str
@@ -123,8 +131,14 @@ def marked_parts(hit: Hit) -> Iterator[Part]:
         end = at + len(text)
         if node.tag in _PART_TAGS and 0 < len(text) <= 30 and hit.start <= at and end <= hit.end and text != hit.value:
             classes = (node.attrs.get("class") or "").split()
-            if classes or node.tag == "label" or (node.tag == "a" and text[0] in "(["):
+            if classes or _is_set_off(node, text):
                 yield Part(node, ".".join([node.tag or "", *classes[:1]]), text, at, at == hit.start or end == hit.end)
+
+
+def _is_set_off(node: LexborNode, text: str) -> bool:
+    if node.tag == "sup":  # not the end of "13th"
+        return text[0].isupper() and len(text) > 2
+    return node.tag in {"label", "small", "span"} or "color" in node.attrs or text[0] in "([" or text[-1] in ":："
 
 
 def _is_blank(node: LexborNode) -> bool:

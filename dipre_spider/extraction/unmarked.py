@@ -24,6 +24,15 @@ _ASKS_FOR_OFFER = re.compile("sale|special|offer|discount|reduced|[特促折]", 
 _MAX_BOX = 200  # characters
 
 
+def as_span(first: Reader) -> list[Reader]:
+    """A name that has no page may stand in a span, where the others have their link."""
+    is_named = any(clue.kind in {"name", "label"} and clue.level < 2 for clue in first.clues)
+    if not (first.tag == "a" and first.unit.visible and is_named):
+        return []
+    clues = [clue for clue in first.clues if clue.kind != "link"] + [c for c in first.hints if c.kind == "after"]
+    return [replace(first, tag="span", clues=tuple(clues))]
+
+
 def without_link(first: Reader, examples: Sequence[Hit]) -> list[Reader]:
     """A site links only the names that it has a page for. The others follow the same words, as plain text."""
     links = [hit.piece.element for hit in examples]

@@ -43,15 +43,12 @@ def _clues_of_form(url: str) -> frozenset[Clue]:
 
 
 def spells_a_value(clue: Clue, examples: Iterable[Sequence[str]]) -> bool:
-    """Examples that share a value, such as their category, may share it in their addresses too. That is no scope."""
+    """Examples that share a category, or a word of their titles, may share it in their URLs. That is no scope."""
     if clue.kind not in {"url", "url_word"}:
         return False
     word = wording(unquote(clue.value.rstrip("/").rpartition("/")[2]))
-    matches = str.startswith if clue.value.endswith("…") and len(word) == 5 else str.__eq__
-    return any(
-        all(matches(wording(value), word) for value in column) and len(set(column)) == 1
-        for column in zip(*examples, strict=True)
-    )
+    matches = str.__eq__ if clue.kind == "url" else str.startswith if clue.value.endswith("…") else str.endswith
+    return any(all(matches(wording(value), word) for value in column) for column in zip(*examples, strict=True))
 
 
 def scope_clues(piece: Piece, *, with_heading: bool = True) -> set[Clue]:

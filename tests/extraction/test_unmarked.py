@@ -47,3 +47,13 @@ def test_a_full_price_is_no_other_figure_of_an_offer(field, spelling):
 def test_of_two_prices_in_other_markup_neither_is_guessed():
     later = {"/99.html": "<h1>Odd One</h1><div class=cost><p>$30.00</p><p>$20.00</p></div>"}
     assert ("Odd One", "$30.00") not in extract(pages_of(shop, PRICED), PRICED[:3], ("title", "price"), later)
+
+
+def test_a_name_with_no_link_may_keep_the_links_class():
+    rows = list(zip(TITLES[:12], NAMES, strict=False))
+    items = (
+        f"<div><p>{title}</p><ul><li><{tag} class=user>{name}</{tag}><li>{NAMES[-n - 1]}</ul></div>"
+        for n, (title, name) in enumerate(rows)
+        for tag in ["span" if n % 4 == 3 else "a"]
+    )
+    assert extract("".join(items), rows[:3], ("title", "who")) == set(rows)

@@ -1,0 +1,153 @@
+"""Where a value is a part of a text, what parts it from the rest may differ from record to record."""
+
+import pytest
+
+from dipre_spider.extraction.cuts import Cut
+from dipre_spider.extraction.cutting import propose_cuts
+from dipre_spider.extraction.shapes import Shape
+from tests.extraction.test_other_fields import NAMES, TITLES, pages_of
+from tests.support.situations import each, extract
+
+
+def rows_with(*values):
+    return [(title, values[n % len(values)]) for n, title in enumerate(TITLES[:12])]
+
+
+@pytest.mark.parametrize("odd", ["Tern, Inc.", "Jo Lee, Jr.", "4 Elm Road, Suite 2"])
+def test_a_comma_before_a_names_appendage_does_not_end_it(odd):
+    rows = rows_with("Ash Grove", "Elm House", "Oak Tree", odd)
+    page = "".join(f"<li><h3>{a}</h3><p>{b}, {'York, ' * (n % 2)}England</p></li>" for n, (a, b) in enumerate(rows))
+    assert extract(page, rows[:3], ("title", "where")) == set(rows)
+
+
+def test_phone_numbers_may_be_punctuated_in_several_ways():
+    rows = rows_with("336-555-0101", "(614) 555-0102", "314.555.0103", "(020) 555-0104", "5125550105")
+
+    def page(n, title, phone):
+        return f"<h1>{title}</h1><p>Open daily<br>Tel. {phone}{' Fax 314-555-0199' * (n > 2)}</p>"
+
+    assert extract(pages_of(page, rows), rows[:3], ("title", "phone")) == set(rows)
+
+
+@pytest.mark.parametrize("values", [("2", "11", "9", "4-6", "6 to 8"), ("49221", "23462", "44115", "30030-3770")])
+def test_a_figure_runs_on_through_a_range_or_an_extension(values):
+    rows = rows_with(*values)
+    page = "".join(f"<li><h3>{a}</h3><p>{NAMES[n]} {b}</p></li>" for n, (a, b) in enumerate(rows))
+    assert extract(page, rows[:3], ("title", "figure")) == set(rows)
+
+
+def test_two_seeds_of_three_are_enough_for_a_delimiter():
+    lines = (
+        ("Jo Lee", "主演: Bo"),
+        ("Ann Mary de Vries", "&n..."),
+        ("Bo Tom Wu", "主演: Jo Lee"),
+        ("Li Na Ho", "主演: Li"),
+    )
+    *examples, (text, span) = [(f"导演: {name} {rest}", (4, 4 + len(name))) for name, rest in lines]
+    assert propose_cuts(examples, borrowed=False)[0][0].spans(text) == [span]
+
+
+def test_a_number_after_one_seed_ends_its_value():
+    rows = rows_with("San Telmo, CA", "Kestrel, CO", "Dunwell, OH")
+
+    def page(n, title, town):
+        return f"<h1>{title}</h1><dl><dt>Location<dd>{town}{f' 2447{n % 10}' * (n % 2)}</dl>"
+
+    assert extract(pages_of(page, rows), rows[:2], ("title", "town")) == set(rows)
+
+
+def test_one_word_ends_by_itself_whatever_follows_it():
+    rows = rows_with("NR", "PG-13", "G", "PG", "R")
+
+    def page(n, title, grade):
+        return f"<h1>{title}</h1><p>Rated {grade}{'.' if n in {0, 2} else f' for {TITLES[-n].lower()}.'}</p>"
+
+    assert extract(pages_of(page, rows), rows[:3], ("title", "grade")) == set(rows)
+
+
+def test_an_item_counted_from_the_end_may_be_the_first():
+    town = Cut(", ", ", ", nth=-2, optional_prefix=True)
+    assert [town.spans(text) for text in ("Door 2, 11 Mill Road, Elmton, OH", "Ashby, TX")] == [[(22, 28)], [(0, 5)]]
+
+
+def test_seeds_that_are_each_the_last_item_ask_for_no_others():
+    rows = rows_with("Japan", "Chile", "Kenya", "United States")
+    towns = "", "Elmton, ", "Port Ashby, "
+    page = "".join(f"<li><h3>{a}</h3><p class=at>{towns[n % 3]}{b}</p></li>" for n, (a, b) in enumerate(rows))
+    assert extract(page, rows[:3], ("title", "country")) == set(rows)
+
+
+@pytest.mark.parametrize(
+    "tag", [" <sup>Featured</sup>", "<font color=red>今日特价</font>", " <span>Our Choice</span>", " <i>[new]</i>"]
+)
+def test_a_tag_without_a_class_is_no_part_of_a_title(tag):
+    rows = list(zip(TITLES[:12], NAMES, strict=False))
+    pages = pages_of(lambda n, a, b: f"<h1>{a}{tag * (n % 4 == 3)}</h1><p class=by>{b}</p>", rows)
+    assert extract(pages, rows[:3], ("title", "who")) == set(rows)
+
+
+def test_the_raised_end_of_a_word_is_no_tag():
+    rows = [*zip(TITLES[:5], NAMES, strict=False), ("Friday the 13th", "Jo Lee")]
+    page = each("<li><h3>{0}</h3><p class=by>{1}</p></li>", rows).replace("13th", "13<sup>th</sup>")
+    assert {name for title, name in extract(page, rows[:3], ("title", "who")) if title.endswith(("th", "ᵗʰ"))} >= {
+        "Jo Lee"
+    }
+
+
+@pytest.mark.parametrize(
+    ("figure", "more"), [("${},900", "*"), ("{}21", " (21 g fat)"), ("10.5555/om.2024.14{}", ". Epub Feb 9")]
+)
+def test_a_figure_drops_a_footnote_mark_or_a_remark_that_no_seed_has(figure, more):
+    rows = [(title, figure.format(n + 11)) for n, title in enumerate(TITLES[:12])]
+    pages = pages_of(lambda n, a, b: f"<h1>{a}</h1><dl><dt>Figure<dd>{b}{more * (n % 4 == 3)}</dl>", rows)
+    assert extract(pages, rows[:3], ("title", "figure")) == set(rows)
+
+
+def test_a_chinese_author_ends_at_any_of_the_words_for_the_role():
+    rows = rows_with("林桐", "艾伦·兰洛塔", "陆柏", "周川明", "苏雨")
+    roles = "主编", "著; 顾秋岚译", "编", "编著", "等著"
+    page = "".join(f"<li><h3>{a}</h3><p>{b}{roles[n % 5]}</p></li>" for n, (a, b) in enumerate(rows))
+    assert extract(page, rows[:3], ("title", "author")) == set(rows)
+
+
+def test_a_streets_abbreviation_ends_no_sentence():
+    rows = [(title, f"{n + 11} {NAMES[n]} {'St.' if n < 3 else 'Ave'}") for n, title in enumerate(TITLES[:12])]
+
+    def page(n, title, street):
+        return f"<h1>{title}</h1><p class=at>{street}{(' (at Elm) |', ' |', ' (at Oak) |')[n % 3]} {TITLES[-n]}</p>"
+
+    assert extract(pages_of(page, rows), rows[:3], ("title", "street")) == set(rows)
+
+
+def test_a_chinese_name_with_a_model_number_is_no_figure():
+    assert not Shape.of(["森朗 家用砂锅 礼盒装 MX789", "恒泽 加厚收纳箱 K38 1.5L"]).numeric
+    assert Shape.of(["2室2厅2卫", "2009年5月", "120分钟"]).numeric
+
+
+def test_a_label_in_a_bare_element_is_no_part_of_a_name():
+    rows = list(zip(TITLES[:12], NAMES, strict=False))
+    page = "".join(f"<li><h3>{'<i>会员：</i>' * (n > 2)}{a}</h3><p>{b}</p></li>" for n, (a, b) in enumerate(rows))
+    assert extract(page, rows[:3], ("name", "who")) == set(rows)
+
+
+def test_a_span_that_an_editor_left_in_a_few_values_is_part_of_them():
+    rows = list(zip(TITLES[:12], NAMES, strict=False))
+    shown = [(a, b.replace(" ", " <span lang=en>") + "</span>" if n in {5, 9} else b) for n, (a, b) in enumerate(rows)]
+    assert extract(each("<li><h3>{0}</h3><p class=by>{1}</p></li>", shown), rows[:3], ("title", "who")) == set(rows)
+
+
+def test_a_comma_before_a_senior_post_still_parts_it_from_the_firm():
+    rows = [(NAMES[n], f"{'Sr. ' * (n % 4 == 3)}{title}") for n, title in enumerate(TITLES[:12])]
+    assert extract(each("<li><p class=job>{0}, {1}</p></li>", rows), rows[:3], ("firm", "post")) == set(rows)
+
+
+def test_a_models_code_keeps_the_brackets_that_tell_it_from_another():
+    rows = rows_with("A2450", "S3100", "Z770", "Z770 (Red)")
+    assert extract(each("<li><h3>{0}</h3><p class=sku>{1}</p></li>", rows), rows[:3], ("title", "code")) == set(rows)
+
+
+def test_a_unit_after_a_figure_may_be_plural():
+    rows = [(title, str(1 + n % 3 * (n > 2))) for n, title in enumerate(TITLES[:12])]
+    page = "".join(f"<li><h3>{a}</h3><p>From {b} store{'s' * (b != '1')}</p></li>" for a, b in rows)
+    assert Cut(suffix=" store").spans("2 stores") == [(0, 1)]
+    assert extract(page, rows[:3], ("title", "count")) == set(rows)

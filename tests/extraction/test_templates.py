@@ -1,0 +1,54 @@
+"""A site may build some of its record pages otherwise than the seeds' pages."""
+
+from tests.extraction.test_look_alikes import table_of
+from tests.extraction.test_other_fields import NAMES, TITLES, pages_of
+from tests.support.situations import extract
+
+ROWS = [(title, NAMES[n], f"${n + 11}.50") for n, title in enumerate(TITLES[:12])]
+FIELDS = "title", "who", "cost"
+
+
+def test_one_seed_is_enough_for_a_second_template():
+    def page(n, title, name, price):
+        if n % 3 == 2:
+            return f"<h2>{title}</h2><ul><li>Was $99.00<li>Maker: {name}</ul><em class=now>{price}</em>{more}"
+        return f"<h1>{title}</h1><p class=by>{name}</p><span class=price>{price}</span>{more}"
+
+    more = "<div>Post: $2.50</div>" * 20
+
+    assert table_of(pages_of(page, ROWS), tuple(ROWS[:3]), FIELDS) == set(ROWS)
+
+
+def test_a_label_with_marks_in_it_may_head_a_column_in_another_template():
+    rows = [(title, f"978000000{n + 1000}", f"May {n + 1}, 2009") for n, title in enumerate(TITLES[:12])]
+
+    def page(n, title, isbn, day):
+        if n % 4 == 3:
+            return f"<h1>{title}</h1><table><tr><th>ISBN-13<th>Pub. Date<tr><td>{isbn}<td>{day}</table>"
+        return f"<h1>{title}</h1><p><b>ISBN-13:</b> {isbn}</p><p><b>Pub. Date:</b> {day}</p>"
+
+    assert extract(pages_of(page, rows), rows[:3], ("title", "code", "day")) == set(rows)
+
+
+def test_own_pages_are_learned_where_related_items_show_the_seeds_first():
+    def page(n, title, name, price):
+        related = "".join(f"<tr><td><a>{a}</a><td>{b}<td>{c}" for a, b, c in (ROWS[:4] if n > 9 else ROWS[10:]))
+        own = f"<div><font size=5>{title}</font></div><div><font size=5>Facts</font></div><p>By {name} at {price}</p>"
+        return f"{own}<table>{related}</table>"
+
+    assert table_of(pages_of(page, ROWS), tuple(ROWS[:3]), FIELDS) == set(ROWS)
+
+
+def test_a_word_that_the_seeds_titles_share_does_not_keep_a_pattern_to_their_addresses():
+    rows = [(f"{'Senior' if n < 3 else 'Junior'} {title}", NAMES[n]) for n, title in enumerate(TITLES)]
+    pages = {f"/{a.lower().replace(' ', '-')}.html": f"<div><h2>{a}</h2><p><i>{b}</i></p></div>" for a, b in rows}
+    assert table_of(pages, tuple(rows[:3]), ("title", "who")) == set(rows)
+
+
+def test_a_chinese_label_may_stand_in_brackets_in_another_template():
+    rows = [(title, "赵钱孙李"[n % 4] + "小文大山一舟"[n % 5 :][:2]) for n, title in enumerate(TITLES[:12])]
+
+    def page(n, title, name):
+        return f"<h1>{title}</h1>" + (f"<p>【导　演】{name}</p>" if n % 4 == 3 else f"<ul><li>导演：<a>{name}</a></ul>")
+
+    assert extract(pages_of(page, rows), rows[:3], ("title", "who")) == set(rows)
