@@ -77,9 +77,9 @@ class Alignment:
     @cached_property
     def label_above(self) -> bool:
         """Whether the cell above says the same on each example's own page, and nothing else names the value."""
-        kinds = {clue.kind for clue in self.shared}
+        kinds = {clue.kind for clue in self.shared if clue.value.isalpha()}
         apart = len({hit.piece.page for hit in self.hits.values()}) == len(self.hits) > 1
-        return apart and "above" in kinds and "column" not in kinds and not self.true_label
+        return apart and "above" in kinds and kinds.isdisjoint({"column", "row"}) and not self.true_label
 
     @cached_property
     def label_after(self) -> bool:

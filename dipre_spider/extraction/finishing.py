@@ -12,7 +12,7 @@ from dipre_spider.extraction.page import Unit
 from dipre_spider.extraction.patterns import Column, Reader
 from dipre_spider.extraction.relabelled import under_other_labels
 from dipre_spider.extraction.trials import identity
-from dipre_spider.extraction.trimming import marked_parts
+from dipre_spider.extraction.trimming import BARE_TAGS, marked_parts
 from dipre_spider.extraction.unmarked import as_span, at_full_price, without_link
 
 
@@ -109,8 +109,7 @@ def _parts(examples: Sequence[Hit], hits: Sequence[Hit]) -> tuple[str, ...]:
             texts[part.kind][wording(part.text)].add(hit.value)
             if identity(hit.value) in values or not part.at_edge:
                 kept.add(part.kind)
-    if all(len(beside) == 1 for beside in texts["span"].values()):  # editors leave bare spans anywhere; a tag recurs
-        kept.add("span")
+    kept.update(tag for tag in BARE_TAGS if all(len(beside) == 1 for beside in texts[tag].values()))  # a tag recurs
     return tuple(sorted(kept.union(kind for kind, seen in texts.items() if len(seen) > 4)))
 
 

@@ -107,7 +107,7 @@ def _may_stray(hit: Hit, reader: Reader, column: Column) -> bool:
     unended = reader.cut.optional_suffix and hit.end == len(hit.piece.text)
     unsure = reader.positional or reader is not column.readers[0]
     unsure = unsure or (not reader.by_name and column.shape.likeness(hit.value) < 0.8)
-    return unended or (unsure and not reader.by_label)
+    return unended or reader.cut.greedy or (unsure and not reader.by_label)
 
 
 def _without_others(hit: Hit, others: Sequence[Hit]) -> list[Hit]:

@@ -18,9 +18,10 @@ _LABEL_AFTER_FIGURE = re.compile(r"(?<=\d)[\s,;|，；]+[^\W\d][^\d:：]{0,15}[:
 _LABEL_AFTER_MARK = re.compile(r"[,;，；|] ?[^\W\d]{1,12}(?:: |：)")
 _TWO_UNITS = re.compile(r"(?:\d+ ?[^\W\d]{1,7}\.? ?){2,3}")  # 1 hr 40 mins
 _BAR = re.compile(r" ?([|｜•]|· )")
-_SENTENCE_GOES_ON = re.compile(r"[^\W\d] [a-z]+ $|[(\[]$")
+_SENTENCE_GOES_ON = re.compile(r"[^\W\d] [a-z]+ $|[(\[]$|[,，、] ?$")
 _FIGURE_IN_WORDS = re.compile(r"(?:[^\W\d][^\d:：]{1,20}[:：] ?)?(\S*\d)(?:[.;:] [^\W\d].*| ?[*†‡]+| \([^()]+\))?")
 _PART_TAGS = frozenset({"span", "em", "i", "small", "a", "label", "div", "font", "sup"})
+BARE_TAGS = "a", "span"  # without a class, these may wrap any part of a value
 _TAG_CLASS = re.compile(r"\b(?:label|tag|flag|status|ribbon)\b")
 
 
@@ -109,7 +110,7 @@ def _without_next_field(hit: Hit) -> Hit:
 
 
 class Part(NamedTuple):
-    """A short element within a value, with a class, its own look or brackets. `kind` is its tag and first class."""
+    """A short element within a value, with a class, its own look or brackets. `kind` is its tag with either."""
 
     node: LexborNode
     kind: str
@@ -132,13 +133,14 @@ def marked_parts(hit: Hit) -> Iterator[Part]:
         if node.tag in _PART_TAGS and 0 < len(text) <= 30 and hit.start <= at and end <= hit.end and text != hit.value:
             classes = (node.attrs.get("class") or "").split()
             if classes or _is_set_off(node, text):
-                yield Part(node, ".".join([node.tag or "", *classes[:1]]), text, at, at == hit.start or end == hit.end)
+                kind = ".".join([node.tag or "", *(classes[:1] or ["()"] * (text[0] in "(["))])
+                yield Part(node, kind, text, at, at == hit.start or end == hit.end)
 
 
 def _is_set_off(node: LexborNode, text: str) -> bool:
     if node.tag == "sup":  # not the end of "13th"
         return text[0].isupper() and len(text) > 2
-    return node.tag in {"label", "small", "span"} or "color" in node.attrs or text[0] in "([" or text[-1] in ":："
+    return node.tag in {"label", "small", *BARE_TAGS} or "color" in node.attrs or text[0] in "([" or text[-1] in ":："
 
 
 def _is_blank(node: LexborNode) -> bool:

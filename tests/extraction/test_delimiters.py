@@ -78,7 +78,14 @@ def test_seeds_that_are_each_the_last_item_ask_for_no_others():
 
 
 @pytest.mark.parametrize(
-    "tag", [" <sup>Featured</sup>", "<font color=red>今日特价</font>", " <span>Our Choice</span>", " <i>[new]</i>"]
+    "tag",
+    [
+        " <sup>Featured</sup>",
+        "<font color=red>今日特价</font>",
+        " <span>Our Choice</span>",
+        " <i>[new]</i>",
+        " <a href=/map>Map it</a>",
+    ],
 )
 def test_a_tag_without_a_class_is_no_part_of_a_title(tag):
     rows = list(zip(TITLES[:12], NAMES, strict=False))
@@ -151,3 +158,20 @@ def test_a_unit_after_a_figure_may_be_plural():
     page = "".join(f"<li><h3>{a}</h3><p>From {b} store{'s' * (b != '1')}</p></li>" for a, b in rows)
     assert Cut(suffix=" store").spans("2 stores") == [(0, 1)]
     assert extract(page, rows[:3], ("title", "count")) == set(rows)
+
+
+def test_a_linked_name_after_a_comma_stays_however_often_it_recurs():
+    rows = [(title, NAMES[n] + ", Bo Wu" * (n % 4 == 3)) for n, title in enumerate(TITLES[:12])]
+    page = each("<li><h3>{0}</h3><p class=by>{1}</p></li>", rows).replace("Bo Wu", "<a href=/bo>Bo Wu</a>")
+    assert extract(page, rows[:3], ("title", "who")) == set(rows)
+
+
+def test_a_delimiter_that_stands_twice_does_not_give_a_value_the_next_field():
+    rows = [(title, f"{n + 11} {NAMES[n]} Road, Elmton", f"555-01{n:02}") for n, title in enumerate(TITLES[:12])]
+
+    def page(n, title, street, phone):
+        return f"<h1>{title}</h1><p class=go>{street}; {phone}{'; ring first' * (n > 8)}</p>"
+
+    pages = pages_of(page, rows)
+    found = extract(dict(list(pages.items())[:8]), rows[:3], ("title", "street", "phone"), later=pages)
+    assert {row[:2] for row in found} == {row[:2] for row in rows}

@@ -156,3 +156,13 @@ def test_a_word_behind_a_figures_bracket_is_not_its_unit():
         return f"<title>{title} ({isbn}) {'Hardcover' if n < 6 else 'Paperback'} | Shop</title><h1>{title}</h1>"
 
     assert extract(pages_of(page, rows), rows[:3], ("title", "isbn")) == set(rows)
+
+
+def test_the_cell_above_names_nothing_in_a_table_of_labels_and_values():
+    rows = [(title, f"555-01{n:02}") for n, title in enumerate(TITLES[:12])]
+
+    def page(n, title, phone):
+        term = "Semester" if n < 5 else "Quarter"
+        return f"<h1>{title}</h1>{table(('Town', NAMES[n], 'Calendar', term), ('Fee', f'${n}5', 'Desk', phone))}"
+
+    assert extract(pages_of(page, rows), rows[:3], ("title", "number")) == set(rows)
