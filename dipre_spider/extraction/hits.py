@@ -217,19 +217,17 @@ class Slot:
             return [first]
         if reader.cut.split:
             return [hit for hit in hits if hit.piece is first.piece]
-        more = (
-            hit
-            for piece in series(first.piece, reader, self.anchor and self.anchor.piece)
-            for hit in _cut(piece, reader)[:1]
-        )
+        following = series(first.piece, reader, self.anchor and self.anchor.piece)
+        return [first, *self._further(first, following, reader, shape)] if following else [first]
+
+    def _further(self, first: Hit, pieces: list[Piece], reader: Reader, shape: Shape) -> list[Hit]:
+        """The values of the pieces that are more of the first one's kind."""
+        more = (hit for piece in pieces for hit in _cut(piece, reader)[:1])
         more = (hit for hit in more if not is_old_figure(hit.piece.nodes[0]))
         more = (hit for hit in more if self.anchor is None or hit.spot < self._after)
         are_names = shape.has_colons or first.piece.nodes[0].tag == "a"  # in these, a colon ends no label
         unlabelled = takewhile(lambda hit: are_names or not LABELLED.match(hit.value), more)
-        return [
-            first,
-            *(hit for hit in unlabelled if shape.likeness(hit.value) >= ALIKE and _lead_in(hit) == _lead_in(first)),
-        ]
+        return [hit for hit in unlabelled if shape.likeness(hit.value) >= ALIKE and _lead_in(hit) == _lead_in(first)]
 
 
 def _likeliest(hits: list[Hit], reader: Reader) -> Hit:

@@ -185,6 +185,8 @@ def _heads_group(alignment: Alignment, anchors: Mapping[int, Hit]) -> bool:
 def _other_labels(alignment: Alignment, base: Reader) -> Clues:
     """On the examples' own pages, these labels name what stands beside the value. They do so on any page."""
     hits = alignment.hits.values()
+    if not alignment.first.piece.unit.visible:  # only what is seen has a label
+        return frozenset()
     like = replace(base, clues=tuple(sorted(_only(alignment.shared, "tag", below=2) | _only(alignment.shared, "path"))))
     beside = (piece for hit in hits for piece in find_pieces(hit.piece.page, like)[:_MAX_LABELS])
     shown = Counter(label for label, _ in {(measure(p, "label"), p.page) for p in beside if has_true_label(p)})

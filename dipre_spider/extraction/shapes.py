@@ -97,7 +97,7 @@ class Shape:
         regularity = round(1 - len(forms) / len(distinct), 2)
         return cls(tuple(sorted(kinds)), tuple(sorted(forms)[:40]), regularity, min(lengths), max(lengths))
 
-    @property
+    @cached_property
     def numeric(self) -> bool:
         return set(self.kinds) <= {"number", "mixed"}
 
@@ -110,7 +110,7 @@ class Shape:
     def mostly_numbered(self) -> bool:
         return 2 * sum(bool(_NUMBERED.match(form)) for form in self.forms) > len(self.forms)
 
-    @property
+    @cached_property
     def has_colons(self) -> bool:
         return any(":" in form or "：" in form for form in self.forms)
 
