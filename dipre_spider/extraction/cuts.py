@@ -1,12 +1,12 @@
 """Cuts: which part of a piece is the value. These are Brin's prefix and suffix, within one piece."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import islice
 
-from dipre_spider.extraction.folding import CJK, Span
+from dipre_spider.extraction.folding import CJK, LABEL_ENDS, Span
 
 CLAUSE = "\x00"  # stands for any punctuation that ends a clause
 EITHER = "\x01"  # parts delimiters of which any will do
@@ -71,7 +71,7 @@ class Cut:
 
     @property
     def _follows_colon(self) -> bool:
-        return self._needed[0].rstrip().endswith((":", "：", "】"))
+        return self._needed[0].rstrip().endswith(LABEL_ENDS)
 
     @cached_property
     def labelled(self) -> bool:
@@ -118,6 +118,12 @@ class Cut:
                 yield start, ([*suffix.finditer(text, found.start(), limit)][-1] if self.greedy else found).start()
             elif self.optional_suffix and limit == len(text):
                 yield start, limit
+
+
+def word_after(prefix: str, values: Iterable[str]) -> list[Cut]:
+    """If words introduce values of one word each, these end by themselves, whatever follows."""
+    are_words = all(value.isascii() and " " not in value for value in values)
+    return [Cut(prefix, " ", optional_suffix=True, trim=".,;")] if are_words and Cut(prefix).worded else []
 
 
 @lru_cache(maxsize=1024)

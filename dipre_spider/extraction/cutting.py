@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
 
-from dipre_spider.extraction.cuts import CLAUSE, EITHER, LIST_SEPARATOR, TOKEN, Cut
+from dipre_spider.extraction.cuts import CLAUSE, EITHER, LIST_SEPARATOR, TOKEN, Cut, word_after
 from dipre_spider.extraction.dates import ANY_DATE
-from dipre_spider.extraction.folding import CJK, Span
+from dipre_spider.extraction.folding import CJK, LABEL_ENDS, Span
 from dipre_spider.extraction.shapes import are_one_name
 
 _NEARBY = 400  # characters
@@ -23,7 +23,7 @@ _ROLES = tuple("等著 等编 等編 主编 主編 编著 編著 著 编 編".sp
 _HAN = re.compile(f"[{CJK}]")
 _WORD_NEXT = re.compile(r" [^\W\d]")
 _PHRASE = re.compile(r"(?<![^\W\d])[^\W\d]++(?: [^\W\d]++)+")
-_LEAD_IN_END = re.compile(r"(?<=[:：])|(?<=\bby )", re.I)
+_LEAD_IN_END = re.compile(rf"(?<=[{''.join(LABEL_ENDS)}])|(?<=\bby )", re.I)
 _PHONE = (  # one site may punctuate them in several ways
     r"(?<![\w.(+-])(?:\+\d{1,3}[ .-]?|1[ .-])?(?:\(\d{2,4}\)|\d{3,4})[ ./-]{0,2}\d{3,4}[ .-]?\d{4}(?![-.]?\d)"
 )
@@ -43,7 +43,7 @@ def _delimiters(contexts: Sequence[str], *, before: bool) -> list[str]:
     step = -1 if before else 1
     tokens = [["0" if t.isdigit() else t for t in TOKEN.findall(text)][::step] for text in contexts if text.strip()]
     shared = shared_start(tokens)[:12]
-    is_label = before and "".join(shared[:2]).strip()[:1] in {":", "："}
+    is_label = before and "".join(shared[:2]).strip()[:1] in LABEL_ENDS
     if len(tokens) == 1 and not is_label:  # other words beside one example say nothing of the others
         shared = list(takewhile(lambda token: not token[0].isalpha(), shared))
     marks = [n for n, token in enumerate(shared) if token != " "]
@@ -51,7 +51,7 @@ def _delimiters(contexts: Sequence[str], *, before: bool) -> list[str]:
     ends = [n + 1 + (shared[n + 1 : n + 2] == [" "]) for n in [*marks[:1], *words[:1]]] + [n + 1 for n in words[1:2]]
     if before and len(marks) > 1 and all(_HAN.match(shared[n]) for n in marks[:2]):  # a label may be spaced out
         ends = ends[2:]
-    if before and shared[:1] in ([":"], ["："]):  # a Chinese label is one word, whose last character others share
+    if is_label and shared[0] != " ":  # a Chinese label is one word, whose last character others share
         ends.insert(1, 1 + len(list(takewhile(_HAN.match, shared[1:]))))
     found = ["".join(shared[:end][::step]) for end in dict.fromkeys([*ends, len(shared)]) if end]
     if found and not before and found[0] in {"; ", ", "} and all(" (" in text for text in contexts):
@@ -170,11 +170,10 @@ def _candidates(examples: Sequence[tuple[str, Span]], known: Collection[str]) ->
     prefixes += _delimiters(list(_masked(lefts, known)), before=True)
     suffixes = [""] if bare[1] else []
     suffixes += _delimiters(list(_masked(rights, known)), before=False)
-    if suffixes and _WORD_NEXT.match(suffixes[0]) and all(map(_CODE.fullmatch, values)):
-        for prefix in (prefix for prefix in prefixes[:2] if Cut(prefix).labelled):  # the next word is there by chance
-            yield Cut(prefix, " ", optional_suffix=True), 0.035
-    if not any(" " in value for value in values) and all(map(str.isascii, values)):  # a word ends by itself
-        yield from ((Cut(p, " ", optional_suffix=True, trim=".,;"), 0.07) for p in prefixes[:2] if Cut(p).worded)
+    # A word that follows a labelled code is there by chance.
+    are_codes = bool(suffixes and _WORD_NEXT.match(suffixes[0])) and all(map(_CODE.fullmatch, values))
+    for cut in (cut for prefix in prefixes[:2] for cut in word_after(prefix, values)):
+        yield cut, 0.035 if are_codes and cut.labelled else 0.07
     # A delimiter that stands twice is more likely part of the longer side.
     size = sum(map(len, values))
     from_end, greedy = sum(map(len, lefts)) > size, sum(map(len, rights)) < size
@@ -211,7 +210,7 @@ def _candidates(examples: Sequence[tuple[str, Span]], known: Collection[str]) ->
             yield Cut(form=form), 0.049 if not "".join(lefts).strip() else 0.052
         yield from _by_form(form, prefixes, suffixes, [not "".join(side).strip() for side in (lefts, rights)])
         if not form.startswith(_NUMBER) and all(map(str.isdigit, values)):  # they may be equally long by chance
-            told = (prefix for prefix in prefixes if prefix.rstrip().endswith((":", "：", "#")))
+            told = (prefix for prefix in prefixes if prefix.rstrip().endswith((*LABEL_ENDS, "#")))
             yield from ((Cut(prefix, form=r"\d+(?:[.,]\d+)*x?\b"), 0.056) for prefix in told)
     for prefix in ["", *_delimiters([_LEAD_IN_END.split(t)[0] for t, _ in examples], before=True)]:
         if prefix != CLAUSE and not any(LIST_SEPARATOR.search(value) or _is_sentence(value) for value in values):

@@ -8,13 +8,14 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from dipre_spider.extraction.folding import fold_ascii
-from dipre_spider.extraction.grids import cell_below, element_beside
+from dipre_spider.extraction.folding import LABEL_ENDS, fold_ascii
+from dipre_spider.extraction.grids import cell_below, element_beside, head_of
 from dipre_spider.extraction.labels import as_label, outermost
 from dipre_spider.extraction.page import LINE, WHOLE, Page, Piece, ancestors, piece_at
 from dipre_spider.extraction.visible import BLOCKS
 
-_ENTRY = re.compile(r"([^:：】]{1,40})(?:([:：】])[\s\u200e\u200f]*(.*))?", re.S)
+_ENDS = "".join(LABEL_ENDS)
+_ENTRY = re.compile(rf"([^{_ENDS}]{{1,40}})(?:([{_ENDS}])[\s\u200e\u200f]*(.*))?", re.S)
 _CONTROLS = "input, select, textarea"
 
 
@@ -33,7 +34,7 @@ def values_under(page: Page, label: str) -> list[Piece]:
 def _ending(label: str) -> re.Pattern[bytes]:
     """A Chinese label may be spaced out, so only its last character is sure. Others may have marks: ISBN-13."""
     tail = label.removesuffix("y")[-5:] if label.isascii() else label[-1]
-    return re.compile(f"{'[-.]?'.join(map(re.escape, tail))}(?:y|ies|s)?(?:[:<&]|：|】|\u200f)".encode())
+    return re.compile(f"{'[-.]?'.join(map(re.escape, tail))}(?:y|ies|s)?(?:[<&]|\u200f|{'|'.join(_ENDS)})".encode())
 
 
 def _may_have(page: Page, label: str) -> bool:
@@ -75,5 +76,6 @@ def _value_after(page: Page, node: LexborNode, label: str) -> Piece | None:
 
 def _only_cell_below(header: LexborNode) -> LexborNode | None:
     """The value under one of a row of headers, in a table of one record."""
-    is_header = header.parent is not None and [node.tag for node in islice(header.parent.iter(), 2)] == ["th", "th"]
+    table = next((node for node in ancestors(header) if node.tag == "table"), None)
+    is_header = table is not None and any(cell.mem_id == header.mem_id for _, cell in head_of(table))
     return cell_below(header, 1) if is_header and cell_below(header, 2) is None else None

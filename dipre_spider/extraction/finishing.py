@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from dipre_spider.extraction.cuts import LIST_SEPARATOR, Cut
+from dipre_spider.extraction.cuts import LIST_SEPARATOR, Cut, word_after
 from dipre_spider.extraction.entries import values_under
 from dipre_spider.extraction.hits import Hit, Slot
 from dipre_spider.extraction.labels import as_label, text_after, wording
@@ -56,12 +56,12 @@ def _by_name(first: Reader, field: str) -> list[Reader]:
 
 
 def _without_suffix(first: Reader, examples: Sequence[Hit]) -> list[Reader]:
-    """A word that others introduce ends by itself, without the examples' suffix: "Rated G." has no "for"."""
+    """Some records lack the examples' suffix: "Rated G." has no "for"."""
     cut = first.cut
-    if not Cut(cut.prefix).worded or cut.optional_prefix or not cut.suffix or cut.optional_suffix or cut.form:
+    if cut.optional_prefix or not cut.suffix or cut.optional_suffix or cut.form:
         return []
-    word = replace(cut, suffix=" ", optional_suffix=True, greedy=False, trim=cut.trim + ".,;")
-    return [replace(first, cut=word)] if all(hit.value.isascii() and " " not in hit.value for hit in examples) else []
+    words = word_after(cut.prefix, (hit.value for hit in examples))
+    return [replace(first, cut=replace(word, nth=cut.nth)) for word in words]
 
 
 def _lookup(first: Reader, field: str, examples: Sequence[Hit]) -> list[Reader]:

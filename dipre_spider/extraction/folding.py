@@ -9,6 +9,8 @@ from functools import cache, lru_cache
 from itertools import accumulate
 from typing import Any
 
+LABEL_ENDS = ":", "：", "】"
+
 Span = tuple[int, int]
 
 CJK = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"

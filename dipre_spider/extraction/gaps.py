@@ -9,20 +9,23 @@ from dipre_spider.extraction.hits import Slot
 from dipre_spider.extraction.shapes import Shape
 from dipre_spider.extraction.trials import Trial
 
+Fills = list[tuple[int, str]]  # values, each with the number of its record
+
 
 def surest(trials: Sequence[Trial], shape: Shape, slots: Sequence[Slot]) -> Trial:
     """A reader that counts fills the gaps of one that knows its field, but with other fields' values."""
     equals = (trial for trial in trials if trial.score > trials[0].score - 0.002 and trial.values == trials[0].values)
     best = next((trial for trial in equals if trial.sure), trials[0])
-    for sure in _with_gaps(best, trials, shape, slots):
-        fills = fills_of(best, sure, shape)
+    for sure, fills in _with_gaps(best, trials, shape, slots):
         foreign = _are_odd(fills, shape) or fills_from_another_field(best, sure, slots)
         if foreign or are_disputed(best, fills, trials) or _gropes(best) or _explains_gaps(sure, best, shape):
             return best if _are_confirmed(best, fills, trials) else sure
     return best
 
 
-def _with_gaps(best: Trial, trials: Sequence[Trial], shape: Shape, slots: Sequence[Slot]) -> Iterator[Trial]:
+def _with_gaps(
+    best: Trial, trials: Sequence[Trial], shape: Shape, slots: Sequence[Slot]
+) -> Iterator[tuple[Trial, Fills]]:
     """The sure readers that find fewer values than the best, and not by an accident of their own."""
     spared: set[int] = set()  # places that rightly lack the values; their narrower readers lack them too
     complete: set[object] = set()  # labelled readings with no gap; their narrower readers lack values by accident
@@ -32,9 +35,9 @@ def _with_gaps(best: Trial, trials: Sequence[Trial], shape: Shape, slots: Sequen
         fills, kind = fills_of(best, trial, shape), (trial.proposal.source, trial.reader.cut)
         if trial.explained and trial.plain and not fills:
             complete.add(kind)
-        fewer = 0 < len(fills) - len(fills_of(trial, best, shape)) <= 0.75 * sum(map(bool, best.values))
-        if trial.sure and fewer and kind not in complete and trial.proposal.source not in spared:
-            yield trial
+        if fills and trial.sure and kind not in complete and trial.proposal.source not in spared:
+            if 0 < len(fills) - len(fills_of(trial, best, shape)) <= 0.75 * sum(map(bool, best.values)):
+                yield trial, fills
 
 
 def _gropes(best: Trial) -> bool:
@@ -75,7 +78,7 @@ def _is_miscut(other: Trial, best: Trial, shape: Shape, slots: Sequence[Slot]) -
     return all(slots[n].candidates(uncut) for n, _ in fills_of(best, other, shape))
 
 
-def fills_of(wider: Trial, narrower: Trial, shape: Shape) -> list[tuple[int, str]]:
+def fills_of(wider: Trial, narrower: Trial, shape: Shape) -> Fills:
     """What the one reads where the other finds nothing, or only words in a figure's place, such as "On request"."""
     pairs = enumerate(zip(wider.values, narrower.values, strict=True))
     return [
@@ -85,7 +88,7 @@ def fills_of(wider: Trial, narrower: Trial, shape: Shape) -> list[tuple[int, str
     ]
 
 
-def _are_odd(fills: Sequence[tuple[int, str]], shape: Shape) -> bool:
+def _are_odd(fills: Fills, shape: Shape) -> bool:
     return shape.numeric and all(shape.likeness(value) < 0.75 for _, value in fills)
 
 
@@ -111,13 +114,13 @@ def fills_from_another_field(best: Trial, sure: Trial, slots: Sequence[Slot]) ->
     return bool(own) and 3 * sum(bool(slot.candidates(other)) for slot, _ in filled) > len(filled)
 
 
-def _are_confirmed(best: Trial, fills: Sequence[tuple[int, str]], trials: Sequence[Trial]) -> bool:
+def _are_confirmed(best: Trial, fills: Fills, trials: Sequence[Trial]) -> bool:
     """Whether other places have most of these values too."""
     others = [other for other in trials if other.varies and not other.shares_place(best)]
     return 2 * sum(any(other.values[n] == value for other in others) for n, value in fills) > len(fills)
 
 
-def are_disputed(best: Trial, fills: Sequence[tuple[int, str]], trials: Sequence[Trial]) -> bool:
+def are_disputed(best: Trial, fills: Fills, trials: Sequence[Trial]) -> bool:
     """Whether another place, which agrees on all other records, says something else in each of these."""
     gaps = dict(fills)
 

@@ -4,6 +4,8 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
+from dipre_spider.extraction.folding import LABEL_ENDS
+
 CELLS = frozenset({"td", "th"})
 _MAX_SPAN = 1000  # as in browsers
 
@@ -85,7 +87,7 @@ def repeat_spanning_cells(section: LexborNode) -> None:
 
 def _holds_data(cells: list[LexborNode]) -> bool:
     texts = [cell.text().strip() for cell in cells]
-    return len(cells) > 1 and all(0 < len(text) < 100 and not text.endswith((":", "：")) for text in texts)
+    return len(cells) > 1 and all(0 < len(text) < 100 and not text.endswith(LABEL_ENDS) for text in texts)
 
 
 def adjoining(node: LexborNode, *, forward: bool) -> LexborNode | None:

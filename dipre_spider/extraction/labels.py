@@ -6,7 +6,7 @@ from itertools import islice, takewhile
 
 from selectolax.lexbor import LexborNode
 
-from dipre_spider.extraction.folding import fold
+from dipre_spider.extraction.folding import LABEL_ENDS, fold
 from dipre_spider.extraction.grids import element_beside
 from dipre_spider.extraction.page import Piece, ancestors, cell_around
 from dipre_spider.extraction.visible import BLOCKS, texts_beside
@@ -25,11 +25,15 @@ def wording(text: str) -> str:
     return _NOT_WORDS.sub("", fold(_COUNTS.sub("0", text)))
 
 
-def _words_beside(piece: Piece, *, forward: bool) -> LexborNode | None:
-    for node in islice(texts_beside(piece.nodes[-forward], forward=forward), 3):
+def _nearest_words(start: LexborNode, *, forward: bool) -> LexborNode | None:
+    for node in islice(texts_beside(start, forward=forward), 3):
         if wording((node.text_content or "")[:400]):
             return node
     return None
+
+
+def _words_beside(piece: Piece, *, forward: bool) -> LexborNode | None:
+    return _nearest_words(piece.nodes[-forward], forward=forward)
 
 
 def label_before(piece: Piece, _: int) -> str:
@@ -83,7 +87,7 @@ def has_true_label(piece: Piece, *, with_colon: bool = False) -> bool:
     between = next(texts_beside(piece.nodes[0], forward=False)).text_content or ""
     if len(text) > 40 or not any(map(str.isalpha, text)):
         return False
-    if text.endswith(":") or fold(between) == ":" or fold(piece.text[:1]) == ":":
+    if text.endswith(LABEL_ENDS) or fold(between) == ":" or fold(piece.text[:1]) == ":":
         return True
     around = list(islice(ancestors(node.parent or node), 2))
     if with_colon or any(element.tag == "a" for element in islice(ancestors(node.parent or node), 3)):
@@ -97,7 +101,7 @@ def _ends_another_box(words: LexborNode, piece: Piece) -> bool:
     boxes = list(
         takewhile(lambda node: piece.position not in piece.page.extent(node), ancestors(words.parent or words))
     )
-    before = next((node for node in islice(texts_beside(words, forward=False), 3) if wording(node.text())), None)
+    before = _nearest_words(words, forward=False)
     return bool(boxes) and before is not None and piece.page.positions[before.mem_id] in piece.page.extent(boxes[-1])
 
 

@@ -50,12 +50,15 @@ def learn(lesson: Lesson) -> list[Pattern]:
 
 
 def _unexplained(bench: Workbench, layout: Layout, example: int) -> list[Page]:
-    """An example that a list explains stays only for a page of its own: the list may be a side list."""
+    """The example's pages that are left for further layouts. A list may be a side list, so it settles only its own."""
     pages, value = list(bench.lesson.shown_on[example]), bench.examples[example][layout.lead]
     if example not in layout.found:
         return pages
-    own = (page for page in pages if layout.anchor is not None and (is_about(page, value) or not bench.lesson.borrowed))
-    return [page for page in own if not bench.reads(layout, example, page)]
+    if layout.anchor is None:
+        return []
+    if bench.lesson.borrowed:  # found rows stand on many pages by chance
+        pages = [page for page in pages if is_about(page, value)]
+    return [page for page in pages if not bench.reads(layout, example, page)]
 
 
 class _Search:

@@ -14,6 +14,7 @@ from urllib.parse import urljoin
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from dipre_spider.extraction.cuts import LIST_SEPARATOR
+from dipre_spider.extraction.folding import LABEL_ENDS
 from dipre_spider.extraction.grids import CELLS
 from dipre_spider.extraction.markup import tidy
 from dipre_spider.extraction.preformatted import Form, lay_out
@@ -245,7 +246,7 @@ def _is_action(node: LexborNode) -> bool:
 
 def _is_amid_words(node: LexborNode) -> bool:
     """Whether a sentence runs through the node. A label, with its colon, starts something new."""
-    if node.text().rstrip().endswith((":", "：")):
+    if node.text().rstrip().endswith(LABEL_ENDS):
         return False
     before, after = ((other.text_content or "") if other is not None else "" for other in (node.prev, node.next))
     goes_on = any(map(str.isalpha, after)) or after.strip() == "." or _UNFINISHED.search(before[-10:])

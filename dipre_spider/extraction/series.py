@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborNode
 
 from dipre_spider.extraction.clues import Clue
 from dipre_spider.extraction.cuts import LIST_SEPARATOR
+from dipre_spider.extraction.folding import LABEL_ENDS
 from dipre_spider.extraction.grids import CELLS, adjoining, element_beside
 from dipre_spider.extraction.page import Piece, ancestors
 from dipre_spider.extraction.patterns import Reader
@@ -57,7 +58,7 @@ def _inner(item: LexborNode, model: LexborNode) -> LexborNode | None:
     """The item's like element, unless words of its own ("Illustrated by") make it another field."""
     node = next((node for node in item.iter() if _signature(node) == _signature(model)), None)
     before = node and element_beside(node, forward=False)
-    labelled = before is not None and before.text().rstrip().endswith((":", "："))
+    labelled = before is not None and before.text().rstrip().endswith(LABEL_ENDS)
     return None if labelled or any(map(str.isalnum, item.text(deep=False))) else node
 
 
