@@ -208,10 +208,10 @@ def align(
     def rank(alignment: Alignment) -> tuple[int, float]:
         hits = alignment.hits
         slack = sum(map(_slack, hits.values())) / len(hits)
-        distance = sum(reach(anchors[e], hit) for e, hit in hits.items() if e in anchors) / len(hits)
+        distance = sum(3 * reach(anchors[e], hit) for e, hit in hits.items() if e in anchors) / len(hits)
         distance += sum(log1p(abs(anchors[e].spot[0] - h.spot[0])) for e, h in hits.items() if e in anchors) / len(hits)
         inside = any(overlaps(hit, anchors[e]) for e, hit in hits.items() if e in anchors)
-        doubt = alignment.doubt + 0.3 * inside - 0.08 * (not anchors and alignment.is_main_heading)
+        doubt = alignment.doubt + 0.6 * inside - 0.08 * (not anchors and alignment.is_main_heading)
         return -len(hits), slack / 300 + distance / 30 + doubt - 0.002 * min(len(alignment.shared), 25)
 
     distinct: dict[object, Alignment] = {}
@@ -242,7 +242,11 @@ def _varied(options: Sequence[Alignment]) -> list[Alignment]:
         sum(option.resembles(other) for other in options[:n] if other.is_outermost >= option.is_outermost)
         for n, option in enumerate(options)
     ]
-    order = sorted(range(len(options)), key=lambda n: (-len(options[n].hits), views[n] > 1))
+    heading = next((n for n, option in enumerate(options) if option.is_main_heading), None)  # never crowded out
+    order = sorted(
+        range(len(options)),
+        key=lambda n: (-len(options[n].hits), views[n] > 1 and n != heading, n > 1 and n != heading),
+    )
     return [options[n] for n in order]
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
+from dipre_spider.extraction.cards import is_in_card
 from dipre_spider.extraction.folding import fold
 from dipre_spider.extraction.headers import closest_header, column_wording, row_width, row_wording, wording_above
 from dipre_spider.extraction.labels import (
@@ -45,6 +46,8 @@ class Clue(NamedTuple):
     def holds(self, piece: Piece) -> bool:
         if self.kind == "name":
             return self in place_clues(piece)
+        if self == OUTSIDE_CARDS:
+            return not is_in_card(piece)
         if self.kind == "label_not":
             return measure(piece, "label") not in self.value.split()
         found = measure(piece, self.kind, self.level)
@@ -68,6 +71,9 @@ class Clue(NamedTuple):
         if self.kind == "within":
             return f":is({self.value} *)"
         return f":is({self.value}{' > *' * self.level})"
+
+
+OUTSIDE_CARDS = Clue("whose", "the page's")
 
 
 def best_names(names: frozenset[Clue]) -> frozenset[Clue]:

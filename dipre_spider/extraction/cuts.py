@@ -17,8 +17,10 @@ LIST_SEPARATOR = re.compile(
     rf"(?:(?<!\s)\s++)?{_NO_APPENDAGE}(?:(?<!\d)[,/]|[,/](?!\d)|[;&|、，；]|\band\b)(?:\s*and\b)?\s*"
 )
 
+BAR = re.compile(r" [^\w\s] ")  # parts the fields in a line, where a comma may part one field's values
 TOKEN = re.compile(rf"\d+|[^\W\d{CJK}]+(?:-\d\d?\b)?|.", re.S)
 _CLAUSE = r"(?:(?<!\b[a-z])\.|[!?;:,])\s|[.!?]$|\s[<(\[]|[。！？；：，\n]"
+_ICON = re.compile("[\u260e\u260f\u2706\u2709\u23f0-\u23f3\U0001f300-\U0001faff]\ufe0f?")
 _WORD_FIRST = re.compile(r"\W*(?:\d+\W*)?[^\W\d]")  # "/10 stars" too
 _PARTED = re.compile(r"[\s©]*[,;|~·•)]|\s+[-–—/]\s")
 
@@ -76,7 +78,8 @@ class Cut:
     @cached_property
     def labelled(self) -> bool:
         """Whether its own words say what the value is: a label before it, or a sentence around it."""
-        return (self._follows_colon and any(map(str.isalpha, self.prefix))) or self.spoken
+        is_label = self._follows_colon and any(map(str.isalpha, self.prefix))
+        return is_label or is_icon(self._needed[0]) or self.spoken
 
     @property
     def spoken(self) -> bool:
@@ -118,6 +121,11 @@ class Cut:
                 yield start, ([*suffix.finditer(text, found.start(), limit)][-1] if self.greedy else found).start()
             elif self.optional_suffix and limit == len(text):
                 yield start, limit
+
+
+def is_icon(text: str) -> bool:
+    """Whether it is one pictograph, such as 📍 or ☎. Stars and bullets say nothing of what follows."""
+    return _ICON.fullmatch(text.strip()) is not None
 
 
 def word_after(prefix: str, values: Iterable[str]) -> list[Cut]:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
 
-from dipre_spider.extraction.cuts import CLAUSE, EITHER, LIST_SEPARATOR, TOKEN, Cut, word_after
+from dipre_spider.extraction.cuts import CLAUSE, EITHER, LIST_SEPARATOR, TOKEN, Cut, is_icon, word_after
 from dipre_spider.extraction.dates import ANY_DATE
 from dipre_spider.extraction.folding import CJK, LABEL_ENDS, Span
 from dipre_spider.extraction.shapes import are_one_name
@@ -22,10 +22,11 @@ _ENDING = re.compile(r" ?[(\[（|｜，；]|[,;] | [-–—/·•] ")
 _ROLES = tuple("等著 等编 等編 主编 主編 编著 編著 著 编 編".split())  # any of them follows an author's name
 _HAN = re.compile(f"[{CJK}]")
 _WORD_NEXT = re.compile(r" [^\W\d]")
-_PHRASE = re.compile(r"(?<![^\W\d])[^\W\d]++(?: [^\W\d]++)+")
+_PHRASE = re.compile(rf"(?<![^\W\d])[^\W\d]++(?: [^\W\d]++)+|[{CJK}]{{4,}}")
 _LEAD_IN_END = re.compile(rf"(?<=[{''.join(LABEL_ENDS)}])|(?<=\bby )", re.I)
 _PHONE = (  # one site may punctuate them in several ways
-    r"(?<![\w.(+-])(?:\+\d{1,3}[ .-]?|1[ .-])?(?:\(\d{2,4}\)|\d{3,4})[ ./-]{0,2}\d{3,4}[ .-]?\d{4}(?![-.]?\d)"
+    r"(?<![Ff]ax: )(?<![Ff]ax )(?<![传傳]真[:：])"
+    r"(?<![A-Za-z\d.(+-])(?:\+\d{1,3}[ .-]?|1[ .-])?(?:\(\d{2,4}\)|\d{3,4})[ ./-]{0,2}\d{3,4}[ .-]?\d{4}(?![-.]?\d)"
 )
 _RANGE_END = r"(?:[-~]| ?– ?| to )\d{1,4}(?:[.,]\d+)*(?![-/\d])"
 _NUMBER = r"(?<![\d.,])(?:(?<![\w])-)?\d+(?:[.,]\d+)*"
@@ -51,8 +52,8 @@ def _delimiters(contexts: Sequence[str], *, before: bool) -> list[str]:
     ends = [n + 1 + (shared[n + 1 : n + 2] == [" "]) for n in [*marks[:1], *words[:1]]] + [n + 1 for n in words[1:2]]
     if before and len(marks) > 1 and all(_HAN.match(shared[n]) for n in marks[:2]):  # a label may be spaced out
         ends = ends[2:]
-    if is_label and shared[0] != " ":  # a Chinese label is one word, whose last character others share
-        ends.insert(1, 1 + len(list(takewhile(_HAN.match, shared[1:]))))
+    if is_label and (size := len(list(takewhile(_HAN.match, shared[1:])))):  # one word, whose end others share
+        ends = [1, 1 + size, *(end for end in ends if end > 1 + size)]
     found = ["".join(shared[:end][::step]) for end in dict.fromkeys([*ends, len(shared)]) if end]
     if found and not before and found[0] in {"; ", ", "} and all(" (" in text for text in contexts):
         found.insert(0, f"{found[0]}{EITHER} (")  # other values may lack the item that stands before the bracket
@@ -126,7 +127,7 @@ def propose_cuts(
             if right and excerpts != examples:
                 right = _count_given(cut, examples, best - slack)
             scored[cut], best = (right, doubt), max(best, right)
-        if len(scored) == 1 and best == len(examples):  # only punctuation stands around the values
+        if len(scored) == 1 and best == len(examples) and not cut.labelled:  # only punctuation stands around the values
             break
     kept = [(cut, doubt) for cut, (right, doubt) in scored.items() if right >= max(1, best - slack)]
     return sorted(kept, key=lambda item: item[1])
@@ -165,6 +166,8 @@ def _candidates(examples: Sequence[tuple[str, Span]], known: Collection[str]) ->
     for pair in _BRACKETS if all(bare) else ():  # in other rows, more may stand beside the brackets
         if all(left.strip()[-1:] + right.strip()[:1] == pair for left, right in zip(lefts, rights, strict=True)):
             yield Cut(pair[0], pair[1], nth=0 if all(re.fullmatch(_NUMBER, value) for value in values) else -1), 0.002
+    if len(icons := {left.strip() for left in lefts}) == 1 and is_icon(icon := icons.pop()) and bare[1]:
+        yield Cut(icon, trim=trim), 0.0
     yield Cut(trim=trim), 0.003
     prefixes = [""] if bare[0] else []
     prefixes += _delimiters(list(_masked(lefts, known)), before=True)
@@ -211,7 +214,7 @@ def _candidates(examples: Sequence[tuple[str, Span]], known: Collection[str]) ->
         yield from _by_form(form, prefixes, suffixes, [not "".join(side).strip() for side in (lefts, rights)])
         if not form.startswith(_NUMBER) and all(map(str.isdigit, values)):  # they may be equally long by chance
             told = (prefix for prefix in prefixes if prefix.rstrip().endswith((*LABEL_ENDS, "#")))
-            yield from ((Cut(prefix, form=r"\d+(?:[.,]\d+)*x?\b"), 0.056) for prefix in told)
+            yield from ((Cut(prefix, form=r"\d+(?:[.,]\d+)*x?\b"), 0.048) for prefix in told)
     for prefix in ["", *_delimiters([_LEAD_IN_END.split(t)[0] for t, _ in examples], before=True)]:
         if prefix != CLAUSE and not any(LIST_SEPARATOR.search(value) or _is_sentence(value) for value in values):
             if any(len(Cut(prefix, split=True).spans(text)) > 1 for text, _ in examples):

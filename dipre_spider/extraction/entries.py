@@ -12,6 +12,7 @@ from dipre_spider.extraction.folding import LABEL_ENDS, fold_ascii
 from dipre_spider.extraction.grids import cell_below, element_beside, head_of
 from dipre_spider.extraction.labels import as_label, outermost
 from dipre_spider.extraction.page import LINE, WHOLE, Page, Piece, ancestors, piece_at
+from dipre_spider.extraction.shapes import LABELLED
 from dipre_spider.extraction.visible import BLOCKS
 
 _ENDS = "".join(LABEL_ENDS)
@@ -63,6 +64,10 @@ def _value_after(page: Page, node: LexborNode, label: str) -> Piece | None:
         return None
     if entry[3]:
         value = Piece(page, line.element, LINE, line.nodes, entry[3])
+    elif entry[2] and line.index + 1 < line.count:
+        value = page.pieces(line.element, LINE)[line.index + 1]
+        if LABELLED.match(value.text):
+            return None
     elif line.count == 1 and (line.element.tag in {"th", "td", "dt"} or (entry[2] and depth == 1)):
         other = _only_cell_below(line.element) or element_beside(outermost(line.element), forward=True)
         if other is None or other.tag in {"th", "dt", "tr"}:

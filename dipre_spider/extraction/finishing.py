@@ -1,10 +1,11 @@
 """Prepare a chosen column for records unlike the examples, by what the sample's other records show."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from dipre_spider.extraction.cuts import LIST_SEPARATOR, Cut, word_after
+from dipre_spider.extraction.cuts import BAR, LIST_SEPARATOR, Cut, word_after
 from dipre_spider.extraction.entries import values_under
 from dipre_spider.extraction.hits import Hit, Slot
 from dipre_spider.extraction.labels import as_label, text_after, wording
@@ -14,6 +15,8 @@ from dipre_spider.extraction.relabelled import under_other_labels
 from dipre_spider.extraction.trials import identity
 from dipre_spider.extraction.trimming import BARE_TAGS, marked_parts
 from dipre_spider.extraction.unmarked import as_span, at_full_price, without_link
+
+_BETWEEN_ITEMS = re.compile(rf"{LIST_SEPARATOR.pattern}|{BAR.pattern}")
 
 
 def finished(column: Column, name: str, examples: Sequence[Hit], slots: Sequence[Slot], *, is_anchor: bool) -> Column:
@@ -118,9 +121,10 @@ def _strangers(examples: Sequence[Hit], hits: Sequence[Hit]) -> list[str]:
     own, following = Counter(wording(hit.value) for hit in hits), Counter(map(_next_item, hits))
     given = {wording(hit.value) for hit in examples}
     often = (words for words, count in following.most_common(30) if count > max(own[words], 1) and words not in given)
-    return [words for words in often if any(map(str.isalpha, words))]
+    are_codes = all(len(hit.value) < 6 and not hit.value[0].isdigit() for hit in examples)  # a title may be a number
+    return [words for words in often if any(map(str.isalpha, words)) or (words and are_codes)]
 
 
 def _next_item(hit: Hit) -> str:
-    items = (wording(item) for item in LIST_SEPARATOR.split(hit.piece.text[hit.end : hit.end + 80]))
+    items = (wording(item) for item in _BETWEEN_ITEMS.split(hit.piece.text[hit.end : hit.end + 80]))
     return next(filter(None, items), "") or wording(text_after(hit.piece))

@@ -271,8 +271,8 @@ class Workbench:
         scope = {clue for clue in scope if not spells_a_value(clue, self.examples)}
         homes = {record[lead][0].piece.page for record in records}
         template = template_of(homes) if layout.anchor is None and len(homes) > 1 else ()
-        if template:
-            scope.add(SAME_TEMPLATE)
+        if template:  # it says more of a page's kind than a heading does, which may name a category
+            scope = {SAME_TEMPLATE, *(clue for clue in scope if clue.kind != "heading")}
         if reader := _anchor_reader(layout):
             scope = {clue for clue in scope if clue not in reader.clues and clue.kind != "url_word"}
             scope = {clue for clue in scope if clue.level or not clue.is_part_of_id}

@@ -8,6 +8,7 @@ from statistics import median
 
 from dipre_spider.extraction.alignment import Alignment, align
 from dipre_spider.extraction.alternatives import with_alternatives
+from dipre_spider.extraction.cards import is_in_card
 from dipre_spider.extraction.clues import POSITION_KINDS, Clue
 from dipre_spider.extraction.excerpts import excerpted
 from dipre_spider.extraction.hits import Hit, matches, overlaps
@@ -119,6 +120,8 @@ class _Search:
             found = {e: find(hit, self.examples[e][f]) for e, hit in places.items() if self.examples[e][f]}
             if anchored and lesson.borrowed:  # found rows cannot vouch for one text that gives two fields
                 found = {e: [hit for hit in hits if not overlaps(hit, places[e])] for e, hits in found.items()}
+            if not anchored:
+                found = _outside_cards(found)
             limit = 4 if anchored else 7
             options[f] = self._align(found, limit=limit, anchors=anchors)
             if found and not options[f] and f in lesson.schema.needed:
@@ -219,6 +222,12 @@ class _Search:
         uncut = {f for f, option in leads if len(option.hits) == most and option.cuts[0][0].whole}
         good &= all(layout.choices[f].column.readers[0].cut.whole for f in uncut & layout.choices.keys())
         return natural and whole and good and 0.44 * len(values) > len(self.bench.list_pages)
+
+
+def _outside_cards(found: dict[int, list[Hit]]) -> dict[int, list[Hit]]:
+    """Related items share many a value with the page's own record. They count only if it is seen nowhere else."""
+    own = {example: [hit for hit in hits if not is_in_card(hit.piece)] for example, hits in found.items()}
+    return own if all(any(hit.piece.unit.visible for hit in hits) for hits in own.values()) else found
 
 
 def _share_titled(alignment: Alignment) -> float:

@@ -22,6 +22,7 @@ from dipre_spider.extraction.visible import BLOCKS
 
 MAX_PLACES = 10  # a value may stand a thousand times on a page; only the likeliest are weighed
 _LINKS = frozenset({"href", "src", "data-src", "data-original", "data-href", "data-url", "content"})
+_SHORT_WORD = re.compile("[a-z]{1,2}")
 _UNREAD = re.compile(r"style|on[a-z]+|width|height|srcset|d|align|valign|border|cell\w+|colspan|size|target")
 
 
@@ -69,7 +70,12 @@ class _Index:
         spans = {
             (bisect_right(ends, at) - 1, bisect_left(ends, at + len(needle)) - 1) for at in _all(self.text, needle)
         }
+        # Folded text has no blanks, so a rating such as "R" would stand in every other word.
+        word = re.compile(rf"(?<![a-z]){needle}(?![a-z])", re.I) if _SHORT_WORD.fullmatch(needle) else None
         for first, last in sorted(spans):
+            text = self.texts[first][1].text_content or ""
+            if word and first == last and text.isascii() and not word.search(text):
+                continue
             slack = ends[last + 1] - ends[first] - len(needle)
             yield _Place(self.texts[first][0], slack, self.texts[first][1], self.texts[last][1])
 
@@ -98,6 +104,13 @@ def _places(page: Page, value: str) -> list[_Place]:
         page.memo["index"] = _Index(page)
     index: _Index = page.memo["index"]
     return index.places(value)
+
+
+def stands_alone(page: Page, value: str) -> bool:
+    """Whether the value is all of some text on the page."""
+    if "texts" not in page.memo:
+        page.memo["texts"] = {(node.text_content or "").strip() for node in page.nodes if node.is_text_node}
+    return value in page.memo["texts"]
 
 
 def is_about(page: Page, value: str) -> bool:

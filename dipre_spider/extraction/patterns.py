@@ -8,7 +8,7 @@ from typing import Any, Literal
 from xxhash import xxh3_64_hexdigest
 
 from dipre_spider.extraction.clues import POSITION_KINDS, SELECTOR_KINDS, Clue, escape_name
-from dipre_spider.extraction.cuts import Cut
+from dipre_spider.extraction.cuts import BAR, Cut
 from dipre_spider.extraction.frozen import frozen
 from dipre_spider.extraction.numerals import Mark, clarified
 from dipre_spider.extraction.page import Unit
@@ -83,7 +83,9 @@ class Reader:
     @cached_property
     def counts(self) -> bool:
         """Whether it finds its value by the place in a row of items."""
-        delimited = bool(self.cut.prefix) and not self.cut.labelled and not self.cut.form
+        delimited = (
+            bool(self.cut.prefix or BAR.fullmatch(self.cut.suffix)) and not self.cut.labelled and not self.cut.form
+        )
         first_line = self.unit.kind == "line" and self.cut.whole and not self.by_name
         return not self.by_label and (self.positional or delimited or first_line)
 

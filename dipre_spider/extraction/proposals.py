@@ -8,9 +8,11 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from dipre_spider.extraction.alignment import Alignment, reach
+from dipre_spider.extraction.cards import may_be_in_card
 from dipre_spider.extraction.clues import (
     HEADINGS,
     NEAR,
+    OUTSIDE_CARDS,
     Clue,
     attribute_test,
     best_names,
@@ -27,7 +29,7 @@ from dipre_spider.extraction.labels import as_label, has_true_label
 from dipre_spider.extraction.page import COMPLETED, LINE, WHOLE, Page, Piece, Unit, ancestors, cell_around, tooltip
 from dipre_spider.extraction.patterns import ANY_HEADING, Reader, Side
 from dipre_spider.extraction.trimming import cleaned
-from dipre_spider.extraction.visible import BLOCKS
+from dipre_spider.extraction.visible import BLOCKS, raw_text
 
 Clues = frozenset[Clue]
 _MAX_CUTS = 5
@@ -213,6 +215,8 @@ def _places(
     others = _other_labels(alignment, base) if whole_page and not _only(unless, "label_if_any") else frozenset()
     # And a figure that is struck out is not the one that holds.
     valid = _only(shared, "valid") if alignment.shape.numeric else frozenset()
+    if whole_page and not any(may_be_in_card(hit.piece) for hit in alignment.hits.values()):
+        valid |= {OUTSIDE_CARDS}
     if whole_page and _only(said, "column"):  # in a cross table, each row is another field
         valid |= {Clue("row_if_any", clue.value) for clue in _only(shared, "row") if clue.value.strip("0")}
     refinements: dict[Clues, float] = {}
@@ -251,6 +255,11 @@ def _core(hit: Hit) -> str:
     return ""
 
 
+def _ends_line(hit: Hit) -> bool:
+    lines = raw_text(hit.piece.element, between="\0").split("\0") if hit.piece.unit == WHOLE else []
+    return any(" ".join(line.split()).endswith(hit.value) for line in lines[:-1])
+
+
 def _words(alignment: Alignment, cut: Cut) -> frozenset[str]:
     """What the page calls the examples: their label, and a figure's unit."""
     labels = _only(alignment.shared, "label", "above" if alignment.label_above else "column")
@@ -284,6 +293,8 @@ def propose(
         base, verbatim=any(cleaned([hit], base, alignment.shape) != [hit] for hit in alignment.hits.values())
     )
     cuts = _cuts(alignment, pages, base)
+    if alignment.shape.numeric and all(map(_ends_line, alignment.hits.values())):  # the next line's words are no unit
+        cuts = [(cut, doubt) for cut, doubt in cuts if not Cut(suffix=cut.suffix).worded]
     if not cuts:
         return []
     placings: list[tuple[Side, int, float]] = list(_sides(alignment, anchors)) if anchors else [("page", 0, 0.0)]
@@ -322,9 +333,9 @@ def propose(
                         spills and not cut.whole and not cut.form and (cut.optional_suffix or not cut.suffix)
                     )
                     guess = side == "above" and not is_shared
-                    words = called[cut]
+                    words, own = called[cut], tuple(c for c in hints if c.kind == "name" or not cut.labelled)
                     proposal = Proposal(
-                        placed, total, source, labelled or cut.labelled, marked, settings, words, hints, guess, copies
+                        placed, total, source, labelled or cut.labelled, marked, settings, words, own, guess, copies
                     )
                     proposals.append(proposal)
     return sorted(proposals, key=lambda proposal: proposal.doubt)

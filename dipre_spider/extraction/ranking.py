@@ -7,6 +7,7 @@ from dataclasses import replace
 from dipre_spider.extraction.cuts import Cut
 from dipre_spider.extraction.hits import Slot
 from dipre_spider.extraction.labels import as_label
+from dipre_spider.extraction.mentions import stands_alone
 from dipre_spider.extraction.patterns import Reader
 from dipre_spider.extraction.proposals import Proposal
 from dipre_spider.extraction.shapes import Shape
@@ -34,6 +35,7 @@ def ranked_trials(
     if len({value for _, value in known.values()}) == 1 and not shape.numeric:
         _trust_labels(trials, shape)
     _prefer_familiar(trials, known)
+    _prefer_attested(trials)
     _reward_agreement(trials)
     _discount_respelling(trials, known)
     _discount_repeats(trials, known)
@@ -95,6 +97,23 @@ def _prefer_familiar(trials: list[Trial], known: Known) -> None:
             trial.score -= 0.4 * (best - share)
 
 
+def _prefer_attested(trials: list[Trial]) -> None:
+    """Where two cuts of one text differ, the right one gives what stands alone elsewhere on the page."""
+    rivals: dict[Reader, list[Trial]] = defaultdict(list)
+    for trial in trials:
+        if not trial.reader.cut.whole and not trial.reader.cut.split and trial.reader.side == "page":
+            rivals[replace(trial.reader, cut=Cut())].append(trial)
+    for group in rivals.values():
+        for hits in zip(*(trial.hits for trial in group), strict=True):
+            if len({hit.value for hit in hits if hit}) > 1:
+                alone = [
+                    bool(hit and hit.value != hit.piece.text and stands_alone(hit.piece.page, hit.value))
+                    for hit in hits
+                ]
+                for trial, hit, is_alone in zip(group, hits, alone, strict=True):
+                    trial.score -= 0.3 * (bool(hit) and any(alone) and not is_alone) / len(trial.hits)
+
+
 def _reward_agreement(trials: list[Trial]) -> None:
     """A value often stands several times in a record; each of those places has one vote."""
     voters: dict[int, Trial] = {}
@@ -122,6 +141,8 @@ def _votes_lost(trial: Trial, others: Sequence[Trial]) -> int:
     others = [other for other in others if other.varies]
     if trial.proposal.labelled and trial.reader.cut.whole:  # parts of other texts may repeat one another by chance
         others = [other for other in others if other.reader.cut.whole or other.reader.tag in {"title", "h1"}]
+    if trial.named and trial.plain:  # the first of several values says nothing against the one that the page names
+        others = [other for other in others if other.rivalry < 0.5]
     lost = 0
     for n, value in enumerate(trial.values):
         own = identity(value)
@@ -144,9 +165,11 @@ def _discount_respelling(trials: list[Trial], known: Known) -> None:
 
 
 def _discount_repeats(trials: list[Trial], known: Known) -> None:
-    """Where each example has a value of its own, a reader that gives many records the same one reads a menu."""
-    if len({value for _, value in known.values()}) == len(known) > 2:
-        for trial in trials:
+    """A reader that gives many records one value reads a menu, if the examples or a labelled place show several."""
+    distinct = len({value for _, value in known.values()})
+    may_vary = distinct > 1 or any(trial.varies and trial.plain and trial.proposal.labelled for trial in trials)
+    for trial in trials:
+        if distinct == len(known) > 2 or (may_vary and not trial.varies):
             share = max(Counter(filter(None, trial.values)).values(), default=0) / len(trial.values)
             may_be_menu = trial.reader.side == "page" and not trial.proposal.labelled
             trial.score -= 0.05 * share + max(share - 0.5, 0) * may_be_menu

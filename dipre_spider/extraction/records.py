@@ -50,6 +50,8 @@ def _first_reading(slot: Slot, column: Column) -> tuple[list[Hit], Reader | None
         least = 0.8 if rank and column.shape.numeric and not reader.by_label else ALIKE
         if column.shape.likeness(value) >= least and not is_cut_short(value):
             return hits, reader
+        if doubtful[0] and doubtful[0][0].value == value and not (column.shape.numeric or is_cut_short(value)):
+            break  # two readers outweigh the looks of a few examples
         if not doubtful[0] and (is_cut_short(value) or (rank == 0 and _trusted(reader, hits[0], column))):
             doubtful = hits, reader
     return doubtful

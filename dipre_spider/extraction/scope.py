@@ -17,6 +17,7 @@ from dipre_spider.extraction.reading import Row
 from dipre_spider.extraction.whereabouts import url_clues
 
 _MANY_SECTIONS = 4  # this many like sections are categories of one relation, not several relations
+_ONLY_CATEGORIES = 12  # of so many folders, the examples may all come from one
 _ROWS_WEIGHED = 20_000
 _VARYING_IN_A_LIST = frozenset({"name", "style", "within", "heading", "link"})
 
@@ -100,6 +101,8 @@ class _Split:
         odd = sum(bool(placed.row.misfits) for placed in self.outside)
         if odd > max(0.4 * len(self.outside), self.pattern.labelled) or self._contradicts():  # one may say "Unknown"
             return True
+        if self.clue.kind in {"url", "url_form"} and self._rival_folders() >= _ONLY_CATEGORIES:
+            return False
         if self.pattern.labelled:
             return self.clue.kind in {"url", "url_word"} and self._is_unlikely()
         if self.clue[::2] == ("name", 0) and self.pattern.anchor is not None and "class" in self.clue.value:
@@ -126,10 +129,12 @@ class _Split:
         """Whether the rows outside give the same things other partners: a title's translator for its author."""
         worded = [f for f, column in enumerate(self.pattern.columns) if not column.shape.numeric]
         keys = {placed.row.key for placed in self.inside}
+        others = {placed.row.key for placed in self.outside}
         repeated = sum(placed.row.key in keys for placed in self.outside)
         for field in worded if len(worded) > 1 else []:
             values = {split_key(key)[field] for key in keys}
-            if len(values) >= 0.95 * len(keys):
+            # A few rows may differ in any field. It names a thing only if it does so outside too.
+            if len(values) >= 0.95 * len(keys) and len({split_key(key)[field] for key in others}) >= 0.3 * len(others):
                 clashes = sum(split_key(placed.row.key)[field] in values for placed in self.outside) - repeated
                 if clashes >= max(3, 2 * repeated, 0.5 * min(len(self.outside), len(values))):
                     return True

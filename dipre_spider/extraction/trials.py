@@ -10,6 +10,7 @@ from operator import itemgetter
 
 from dipre_spider.extraction import folding
 from dipre_spider.extraction.clues import setting_of
+from dipre_spider.extraction.cuts import BAR
 from dipre_spider.extraction.grids import CELLS
 from dipre_spider.extraction.hits import Hit, Slot, overlaps
 from dipre_spider.extraction.page import ancestors
@@ -147,6 +148,8 @@ def trial_of(proposal: Proposal, later: bool, slots: Sequence[Slot], shape: Shap
     # Where a value is missing, counting lands on another field.
     foreign = _labelled(values, shape) if reader.positional or reader.cut.nth else []
     score -= sum(worth(value, shape) + 0.1 for value in foreign) / len(slots)
+    if BAR.fullmatch(bar := reader.cut.prefix) and not any(bar.strip() in form for form in shape.forms):
+        score -= 0.3 * sum(bar in value for value in values) / len(slots)  # it took two items for one
     if later and len(slots) > 2:  # the same several values everywhere are a menu
         usual, count = max(lists.items(), key=itemgetter(1), default=((), 0))
         if count == len(slots) > 5 and len(usual) > 2:

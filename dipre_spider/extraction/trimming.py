@@ -18,6 +18,7 @@ _LABEL_AFTER_FIGURE = re.compile(r"(?<=\d)[\s,;|，；]+[^\W\d][^\d:：]{0,15}[:
 _LABEL_AFTER_MARK = re.compile(r"[,;，；|] ?[^\W\d]{1,12}(?:: |：)")
 _TWO_UNITS = re.compile(r"(?:\d+ ?[^\W\d]{1,7}\.? ?){2,3}")  # 1 hr 40 mins
 _BAR = re.compile(r" ?([|｜•]|· )")
+_REMARK = re.compile(r"(?:; (?:\w+ ){1,3}[a-z]+\.?| \(\d[\d,.]*(?: [a-z]+){1,2}\))$")  # "; 2nd edition", "(12 reviews)"
 _SENTENCE_GOES_ON = re.compile(r"[^\W\d] [a-z]+ $|[(\[]$|[,，、] ?$")
 _FIGURE_IN_WORDS = re.compile(r"(?:[^\W\d][^\d:：]{1,20}[:：] ?)?(\S*\d)(?:[.;:] [^\W\d].*| ?[*†‡]+| \([^()]+\))?")
 _PART_TAGS = frozenset({"span", "em", "i", "small", "a", "label", "div", "font", "sup"})
@@ -76,6 +77,8 @@ def _without_words(hit: Hit, reader: Reader, shape: Shape) -> Hit:
 
 def _without_next_item(hit: Hit, shape: Shape) -> Hit:
     """The bar or dot that parts the items before the value also ends it, if some rows have a further item."""
+    if hit.end < len(hit.piece.text) and (remark := _REMARK.search(hit.value, 1)):
+        return hit._replace(end=hit.start + remark.start())
     bar = _BAR.search(hit.value, 1)
     if bar and bar[1] in hit.piece.text[: hit.start] and not any(bar[1] in form for form in shape.forms):
         return hit._replace(end=hit.start + bar.start())
@@ -164,7 +167,7 @@ def _without_extras(hit: Hit, parts: Collection[str] | None) -> Hit:
             text = hit.piece.text
             start, end = (part.start + len(part.text), hit.end) if leads else (hit.start, part.start)
             rest = text[start:end].strip(" -–|,·")
-            if any(map(str.isalnum, rest)):
+            if any(map(str.isalnum, rest)) and not rest.startswith(("(", "（")):
                 start = text.index(rest, start)
                 hit = hit._replace(start=start, end=start + len(rest))
     return hit

@@ -24,15 +24,15 @@ _EXTRA_TAGS = frozenset({"svg", "noscript", "s", "del", "strike"})
 _LONGEST_ADORNED = 1000  # characters; a longer text is a passage, and kept whole
 
 
-def raw_text(node: LexborNode, left_out: Container[int] = ()) -> str:
-    """The text of a node and its descendants, with a space wherever a block starts or ends."""
+def raw_text(node: LexborNode, left_out: Container[int] = (), between: str = " ") -> str:
+    """The text of a node and its descendants, with `between` wherever a block starts or ends."""
     if node.is_text_node:
         return node.text_content or ""
     parts = []
     for inner in node.traverse(include_text=True):
         before = inner.prev
         if inner.tag in BLOCKS or (before is not None and before.tag in BLOCKS):
-            parts.append(" ")
+            parts.append(between)
         if inner.is_text_node and not (left_out and inner.mem_id in left_out):
             parts.append(inner.text_content or "")
     return "".join(parts)

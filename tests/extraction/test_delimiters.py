@@ -175,3 +175,47 @@ def test_a_delimiter_that_stands_twice_does_not_give_a_value_the_next_field():
     pages = pages_of(page, rows)
     found = extract(dict(list(pages.items())[:8]), rows[:3], ("title", "street", "phone"), later=pages)
     assert {row[:2] for row in found} == {row[:2] for row in rows}
+
+
+def test_a_fax_number_is_no_phone_number():
+    rows = [(title, f"0654-655943{n + 10}") for n, title in enumerate(TITLES)]
+
+    def page(n, title, phone):
+        label, fax = ("电话：", "热线 ", "总机")[n % 3], " 传真：0654-65590000" * (n > 5)
+        return f"<h1>{title}</h1><p class=c>{label}{phone}{fax}</p>"
+
+    assert extract(pages_of(page, rows), rows[:3], ("title", "phone")) == set(rows)
+
+
+def test_a_pictograph_labels_its_value():
+    rows = [(title, "" if n % 4 == 3 else NAMES[n]) for n, title in enumerate(TITLES)]
+    tags = (f"<i>Full-time</i>{f'<i>📍 {place}</i>' if place else ''}<i>Sales</i>" for _, place in rows)
+    page = "".join(f"<div><h3>{title}</h3><p>{more}</p></div>" for (title, _), more in zip(rows, tags, strict=True))
+    assert extract(page, rows[:3], ("title", "place")) == set(rows)
+
+
+def test_an_item_that_some_rows_have_before_the_value_is_not_part_of_it():
+    rows = [(title, f"{NAMES[n].split()[-1]} Press") for n, title in enumerate(TITLES)]
+    lines = (f"{NAMES[n]} / {'tr. Ann Lee / ' * (n % 4 == 3)}{row[1]} / 2001-5 / 9.50" for n, row in enumerate(rows))
+    page = "".join(f"<div><h3>{title}</h3><p>{line}</p></div>" for (title, _), line in zip(rows, lines, strict=True))
+    assert extract(page, rows[:3], ("title", "press")) == set(rows)
+
+
+def test_a_missing_first_item_is_not_filled_by_the_second():
+    rows = [(title, "" if n == 9 else ("R", "PG", "PG-13")[n % 3]) for n, title in enumerate(TITLES)]
+
+    def page(n, title, rating):
+        return f"<h1>{title}</h1><p class=facts>{' • '.join(filter(None, [rating, f'1 hr {n + 10} min', 'Drama']))}"
+
+    assert extract(pages_of(page, rows), rows[:3], ("title", "rating")) == set(rows)
+
+
+@pytest.mark.parametrize("label", ["【{}】", "{}："])
+def test_a_chinese_label_is_not_mistaken_for_one_that_ends_alike(label):
+    rows = [(title, "" if n == 9 else NAMES[n]) for n, title in enumerate(TITLES)]
+
+    def page(n, title, name):
+        author = f"<i>{label.format('作者')}</i><span>{name}</span>" * bool(name)
+        return f"<h1>{title}</h1><p>{author}<i>{label.format('译者')}</i><span>{NAMES[n - 5]}</span>"
+
+    assert extract(pages_of(page, rows), rows[:3], ("title", "who")) == set(rows)

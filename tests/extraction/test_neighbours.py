@@ -4,6 +4,7 @@ import pytest
 
 from dipre_spider.extraction.labels import wording
 from tests.extraction.test_look_alikes import own_pages, table_of
+from tests.extraction.test_other_fields import TITLES
 from tests.support.books import make_books
 from tests.support.situations import each, extract
 
@@ -119,3 +120,11 @@ def test_a_title_is_found_by_its_class_below_a_badge():
 
 def test_a_check_letter_does_not_change_the_words_beside_a_value():
     assert wording("ISBN: 186100611X") == wording("ISBN: 0684800004") != wording("ISBN: 10X")
+
+
+def test_a_records_own_value_wins_over_an_equal_one_that_ends_the_record_before():
+    rows = [(title, "1.0" if n < 5 else f"1.{n}") for n, title in enumerate(TITLES)]
+    text = "<p>Some <i>long</i> text.</p>" * 30
+    item = "<div><h3>{0}</h3><pre>call {0}()</pre>" + text + "<div><p class=since>Since: {1}</p></div></div>"
+    page = each(item, rows)
+    assert extract(page, rows[1:4], ("title", "since")) == set(rows)

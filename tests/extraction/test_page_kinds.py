@@ -3,6 +3,7 @@
 import pytest
 
 from tests.extraction.test_look_alikes import own_pages, table_of
+from tests.extraction.test_other_fields import NAMES, TITLES
 from tests.support.books import make_books
 from tests.support.situations import BOOKS, each, extract
 
@@ -116,3 +117,13 @@ def test_readers_are_not_judged_on_pages_that_list_several_records():
     for n in range(10):
         pages[f"/1{n}0.html"] = parts("menu", 20) + each(entry, books[3:][n % 3 :]) + f"<div><i>{books[n][0]}</i></div>"
     assert books[11] in extract(pages, books[:3], later={"/11.html": pages["/11.html"]})
+
+
+def test_seeds_from_one_of_many_folders_and_headings_speak_for_all():
+    rows = [(f"{TITLES[n % 12]} {n}", NAMES[n % 12]) for n in range(60)]
+    menu = "".join(f"<a class=m{k}>Menu item {k}</a>" for k in range(9))
+    pages = {}
+    for n, (title, name) in enumerate(rows):
+        shelf = "shelf" + "abcdefghijklmnopqrst"[n // 3]
+        pages[f"/{shelf}/{n}.html"] = f"{menu}<h2>In {shelf}</h2><h1>{title}</h1><p>{name}</p>"
+    assert extract(pages, rows[:3], ("title", "who")) == set(rows)

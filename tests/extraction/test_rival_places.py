@@ -166,3 +166,21 @@ def test_the_cell_above_names_nothing_in_a_table_of_labels_and_values():
         return f"<h1>{title}</h1>{table(('Town', NAMES[n], 'Calendar', term), ('Fee', f'${n}5', 'Desk', phone))}"
 
     assert extract(pages_of(page, rows), rows[:3], ("title", "number")) == set(rows)
+
+
+def test_a_one_letter_value_is_found_among_many_words_that_hold_the_letter():
+    rows = [(title, "RG"[n % 2]) for n, title in enumerate(TITLES)]
+    words = "<i>rug</i>" * 400
+    pages = pages_of(lambda _, title, grade: f"<h1>{title}</h1>{words}<p>The board has rated it {grade}</p>", rows)
+    assert extract(pages, rows[:3], ("title", "grade")) == set(rows)
+
+
+def test_the_title_is_weighed_though_the_seeds_stand_whole_in_many_other_places():
+    rows = list(zip(TITLES, NAMES, strict=True))
+
+    def page(n, title, name):
+        tags = "a b i u em tt code small big".split() if n < 3 or n % 2 else []
+        copies = "".join(f"<div><{tag}>{title}</{tag}></div>" for tag in tags)
+        return f"<title>The Manual: {title} Class Reference</title>{copies}<p class=by>{name}</p>"
+
+    assert extract(pages_of(page, rows), rows[:3], ("title", "who")) == set(rows)

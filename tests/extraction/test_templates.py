@@ -52,3 +52,12 @@ def test_a_chinese_label_may_stand_in_brackets_in_another_template():
         return f"<h1>{title}</h1>" + (f"<p>【导　演】{name}</p>" if n % 4 == 3 else f"<ul><li>导演：<a>{name}</a></ul>")
 
     assert extract(pages_of(page, rows), rows[:3], ("title", "who")) == set(rows)
+
+
+def test_a_label_may_stand_on_the_line_above_its_value_in_another_template():
+    def page(n, title, name, price):
+        if n % 4 == 3:
+            return f"<h1>{title}</h1><p><b>Maker:</b><br>{name}<br><br><b>Cost:</b><br>{price}</p>"
+        return f"<h1>{title}</h1><dl><dt>Maker:<dd>{name}<dt>Cost:<dd>{price}</dl>"
+
+    assert extract(pages_of(page, ROWS), ROWS[:3], FIELDS) == set(ROWS)

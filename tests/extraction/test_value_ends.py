@@ -98,3 +98,59 @@ def test_a_title_with_a_comma_and_a_colon_stays_whole():
     rows = [("Salt, Fat: A Memoir" if n == 9 else title, NAMES[n]) for n, title in enumerate(TITLES)]
     pages = pages_of(lambda n, title, name: f"<p>Title: {title}</p><p>Author: {name}</p>", rows)
     assert extract(pages, rows[:3], ("title", "who")) == set(rows)
+
+
+@pytest.mark.parametrize(("remark", "rest"), [("; 2nd edition", " (May 2009)"), (" (12 reviews)", " - Leeds")])
+def test_a_remark_between_a_name_and_the_next_item_is_left_out(remark, rest):
+    rows = list(zip(TITLES, NAMES, strict=True))
+    pages = pages_of(lambda n, title, name: f"<h1>{title}</h1><p class=by>{name}{remark * (n % 4 == 3)}{rest}", rows)
+    assert extract(pages, rows[:3], ("title", "who")) == set(rows)
+
+
+def test_a_linked_name_is_no_tag_before_its_remark():
+    rows = [(title, name + " (agent)" * (n == 9)) for n, (title, name) in enumerate(zip(TITLES, NAMES, strict=True))]
+    pages = pages_of(lambda _, title, name: f"<h1>{title}</h1><p class=by>{name}</p>", rows)
+    pages["/9.html"] = pages["/9.html"].replace(NAMES[9], f"<a class=firm>{NAMES[9]}</a>")
+    assert extract(pages, rows[:3], ("title", "who")) == set(rows)
+
+
+def test_of_two_cuts_the_one_wins_whose_value_stands_alone_elsewhere():
+    rows = [(title + " (Book 2)" * (n % 4 == 3), NAMES[n]) for n, title in enumerate(TITLES)]
+
+    def page(n, title, name):
+        tag = ("b", "i", "u")[n % 3]
+        head = f"<title>{title} ({('Paperback', 'Hardback, large print')[n % 2]}): {name}: Books and more</title>"
+        return f"{head}<{tag}>{title}</{tag}><p>{name}</p>"
+
+    assert extract(pages_of(page, rows), rows[:3], ("title", "who")) == set(rows)
+
+
+def test_the_next_lines_first_word_is_no_unit():
+    rows = [(title, str(1990 + n)) for n, title in enumerate(TITLES)]
+
+    def page(n, title, year):
+        lines = f"Issued by {NAMES[n]}, {year}<br>{'Hardback' if n > 8 else 'Paperback'}, {300 + n} pages"
+        return f"<h1>{title}</h1><p><font>{lines}</font></p>"
+
+    assert extract(pages_of(page, rows), rows[:3], ("title", "when")) == set(rows)
+
+
+def test_chinese_addresses_are_built_alike_only_by_chance():
+    streets = "城北区青石街{}号", "江东区梧桐北路{}号", "西湖区文苑大道{}号"
+    rows = [(title, streets[n % 3].format(n + 20) + "金桥广场4楼" * (n > 7)) for n, title in enumerate(TITLES)]
+    pages = pages_of(
+        lambda _, t, street: f"<h1>{t}</h1><dl><dt>地址：<dd>{street}</dl>".replace("</dl>", " 看地图"), rows
+    )
+    assert extract(pages, rows[:3], ("title", "street")) == set(rows)
+
+
+def test_a_short_value_under_its_label_is_kept_where_two_readers_agree():
+    rows = [
+        (t, f"青石街{n}54号" if n > 9 else f"梧桐路{n}号万泽广场东座{n}楼北侧（近地铁口）")
+        for n, t in enumerate(TITLES)
+    ]
+
+    def page(_, title, street):
+        return f"<h1>{title}</h1><div><b>地址：</b><span class=v>{street}</span><a class=map>查看地图</a></div>"
+
+    assert extract(pages_of(page, rows), rows[:3], ("title", "street")) == set(rows)
