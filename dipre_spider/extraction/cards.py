@@ -5,6 +5,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
+from dipre_spider.extraction.folding import LABEL_ENDS
 from dipre_spider.extraction.grids import element_beside
 from dipre_spider.extraction.page import Piece, ancestors
 
@@ -47,7 +48,11 @@ def _follows_link(piece: Piece, box: LexborNode) -> bool:
 def _opening_link(box: LexborNode) -> LexborNode | None:
     texts = (node for node in islice(box.traverse(include_text=True), _MAX_NODES) if node.is_text_node)
     first = next((node.parent for node in texts if node.text().strip()), None)
-    return first and next((node for node in islice(ancestors(first), 3) if node.tag == "a"), None)
+    around = list(islice(ancestors(first), 3)) if first else []
+    link = next((node for node in around if node.tag == "a"), None)
+    if link is None or link.text().rstrip().endswith(LABEL_ENDS) or any(node.tag in {"th", "dt"} for node in around):
+        return None  # a label may be a link too
+    return link
 
 
 def _build(box: LexborNode) -> list[str | None]:

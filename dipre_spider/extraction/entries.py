@@ -8,6 +8,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
+from dipre_spider.extraction.cards import is_in_card
 from dipre_spider.extraction.folding import LABEL_ENDS, fold_ascii
 from dipre_spider.extraction.grids import cell_below, element_beside, head_of
 from dipre_spider.extraction.labels import as_label, outermost
@@ -28,7 +29,8 @@ def entries(page: Page, labels: Sequence[str]) -> list[Piece]:
 
 def values_under(page: Page, label: str) -> list[Piece]:
     nodes = _labels(page).get(label, []) if _may_have(page, label) else []
-    return list({piece.text: piece for node in nodes[:10] if (piece := _value_after(page, node, label))}.values())
+    pieces = filter(None, (_value_after(page, node, label) for node in nodes[:10]))
+    return list({piece.text: piece for piece in pieces if not is_in_card(piece)}.values())
 
 
 @lru_cache(maxsize=256)

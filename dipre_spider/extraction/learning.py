@@ -9,7 +9,7 @@ from statistics import median
 from dipre_spider.extraction.alignment import Alignment, align
 from dipre_spider.extraction.alternatives import with_alternatives
 from dipre_spider.extraction.cards import is_in_card
-from dipre_spider.extraction.clues import POSITION_KINDS, Clue
+from dipre_spider.extraction.clues import POSITION_KINDS, Clue, measure
 from dipre_spider.extraction.excerpts import excerpted
 from dipre_spider.extraction.hits import Hit, matches, overlaps
 from dipre_spider.extraction.layouts import Layout, Lesson, Workbench, page_slots
@@ -76,7 +76,10 @@ class _Search:
         listed = not headed and all(map(_repeats, fullest[:1]))
         pages = [] if listed else list(self._page_layouts(leads))
         yield from pages
-        if any(len(layout.found) >= 3 and _share_titled(layout.alignment) == 1 for layout in pages):
+        titled = [
+            layout for layout in pages if len(layout.alignment.hits) >= 3 and _share_titled(layout.alignment) == 1
+        ]
+        if any(3 * len(layout.found) >= 2 * len(layout.alignment.hits) for layout in titled):
             return  # each page is named after its example
         with excerpted(self.lesson.pages, (hit for _, option in leads for hit in option.hits.values())) as used:
             self.bench.list_pages = used
@@ -226,8 +229,13 @@ class _Search:
 
 def _outside_cards(found: dict[int, list[Hit]]) -> dict[int, list[Hit]]:
     """Related items share many a value with the page's own record. They count only if it is seen nowhere else."""
-    own = {example: [hit for hit in hits if not is_in_card(hit.piece)] for example, hits in found.items()}
-    return own if all(any(hit.piece.unit.visible for hit in hits) for hits in own.values()) else found
+    own, labels = {}, [{measure(hit.piece, "label") for hit in hits} for hits in found.values()]
+    shared = set.intersection(*labels) if labels else set()  # the same link on each page is a label
+    for example, hits in found.items():
+        related = [hit for hit in hits if is_in_card(hit.piece) and measure(hit.piece, "label") not in shared]
+        own[example] = [hit for hit in hits if not any(overlaps(hit, other) for other in related)]
+    seen = sum(any(hit.piece.unit.visible for hit in hits) for hits in own.values())
+    return own if 2 * seen > len(own) else found
 
 
 def _share_titled(alignment: Alignment) -> float:

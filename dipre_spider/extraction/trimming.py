@@ -22,7 +22,7 @@ _REMARK = re.compile(r"(?:; (?:\w+ ){1,3}[a-z]+\.?| \(\d[\d,.]*(?: [a-z]+){1,2}\
 _SENTENCE_GOES_ON = re.compile(r"[^\W\d] [a-z]+ $|[(\[]$|[,，、] ?$")
 _FIGURE_IN_WORDS = re.compile(r"(?:[^\W\d][^\d:：]{1,20}[:：] ?)?(\S*\d)(?:[.;:] [^\W\d].*| ?[*†‡]+| \([^()]+\))?")
 _PART_TAGS = frozenset({"span", "em", "i", "small", "a", "label", "div", "font", "sup"})
-BARE_TAGS = "a", "span"  # without a class, these may wrap any part of a value
+BARE_TAGS = "a", "span", "i", "em"  # without a class, these may wrap any part of a value
 _TAG_CLASS = re.compile(r"\b(?:label|tag|flag|status|ribbon)\b")
 
 
@@ -36,6 +36,8 @@ def cleaned(hits: list[Hit], reader: Reader, shape: Shape, parts: Collection[str
         return [first, *more]
     if not reader.cut.form:
         first = _without_words(_without_extras(first, parts), reader, shape)
+    if shape.mostly_numbered:
+        first = _without_next_item(first, shape)
     if reader.cut.whole:
         return [_without_remarks(first, reader, shape) if shape.numeric else _without_next_field(first), *more]
     if reader.cut.labelled and (length := _up_to_next_label(first.value, reader, shape)):
@@ -80,7 +82,11 @@ def _without_next_item(hit: Hit, shape: Shape) -> Hit:
     if hit.end < len(hit.piece.text) and (remark := _REMARK.search(hit.value, 1)):
         return hit._replace(end=hit.start + remark.start())
     bar = _BAR.search(hit.value, 1)
-    if bar and bar[1] in hit.piece.text[: hit.start] and not any(bar[1] in form for form in shape.forms):
+    if (
+        bar
+        and (shape.mostly_numbered or bar[1] in hit.piece.text[: hit.start])
+        and not any(bar[1] in form for form in shape.forms)
+    ):
         return hit._replace(end=hit.start + bar.start())
     return hit
 
