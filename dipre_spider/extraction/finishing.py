@@ -10,7 +10,7 @@ from dipre_spider.extraction.entries import values_under
 from dipre_spider.extraction.hits import Hit, Slot
 from dipre_spider.extraction.labels import as_label, text_after, wording
 from dipre_spider.extraction.page import Unit
-from dipre_spider.extraction.patterns import Column, Reader
+from dipre_spider.extraction.patterns import ANY_LINK, Column, Reader
 from dipre_spider.extraction.relabelled import under_other_labels
 from dipre_spider.extraction.trials import identity
 from dipre_spider.extraction.trimming import BARE_TAGS, marked_parts
@@ -24,6 +24,8 @@ def finished(column: Column, name: str, examples: Sequence[Hit], slots: Sequence
         return column
     first = column.readers[0]
     if is_anchor:
+        if first.tag == "a" and first.by_name and not first.positional and first.unit.visible:
+            column = replace(column, readers=(replace(first, tag=ANY_LINK),))
         return replace(column, parts=_parts(examples, [slot.anchor for slot in slots if slot.anchor]))
     readings = [[slot.read(reader, column.shape)[:1] for slot in slots] for reader in column.readers]
     counted = (
@@ -31,7 +33,7 @@ def finished(column: Column, name: str, examples: Sequence[Hit], slots: Sequence
         for reader, reading in zip(column.readers, readings, strict=True)
         if reader.counts
     )
-    more = [*_by_name(first, name), *_without_suffix(first, examples)]
+    more = [*_by_name(first, name, examples), *_without_suffix(first, examples)]
     filled = [slot for slot, hits in zip(slots, readings[0], strict=True) if hits]
     more += [reader for reader in as_span(first) if not any(slot.read(reader, column.shape) for slot in filled)]
     more += [*without_link(first, examples), *at_full_price(first, name, examples)]
@@ -49,10 +51,12 @@ def finished(column: Column, name: str, examples: Sequence[Hit], slots: Sequence
     )
 
 
-def _by_name(first: Reader, field: str) -> list[Reader]:
+def _by_name(first: Reader, field: str, examples: Sequence[Hit]) -> list[Reader]:
     """Some pages may label the value otherwise than the examples' did: as the user has named the field."""
     labels, name = {clue.value for clue in first.clues if clue.kind == "label"}, as_label(field)
     if not labels or not name or name in labels or "0" in name or first.side == "above":
+        return []
+    if any(as_label(text_after(hit.piece)) == name for hit in examples):  # there, labels stand under their values
         return []
     clues = tuple(clue._replace(value=name) if clue.kind in {"label", "label_if_any"} else clue for clue in first.clues)
     return [replace(first, clues=clues)]
@@ -75,7 +79,9 @@ def _lookup(first: Reader, field: str, examples: Sequence[Hit]) -> list[Reader]:
     else:
         own = {clue.value for clue in first.clues if clue.kind == "label_if_any" or (clue[::2] == ("label", 0))}
         cut = first.cut if own else Cut()
-    labels = dict.fromkeys([*(own if len(own) == 1 else ()), as_label(field)])
+    labels = dict.fromkeys(
+        [*(own if len(own) == 1 else ()), as_label(field), as_label(field).removeprefix("date").removesuffix("date")]
+    )
     names = tuple(label for label in labels if label and "0" not in label)
     return [Reader("", Unit("entry", names), (), cut)] if names else []
 

@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from dipre_spider.extraction.folding import SUPERSCRIPTS
 from dipre_spider.extraction.grids import repeat_spanning_cells
+from dipre_spider.extraction.paragraphs import AFTER_LOOSE_LINES, wrap_first_record
 from dipre_spider.extraction.visible import JSON_TAG
 
 MAX_NESTING = 5_000
@@ -56,7 +57,8 @@ def tidy(tree: LexborHTMLParser, *, with_json: bool) -> None:
     """Drop what a reader does not see; optionally lay out scripts' JSON as elements at the end."""
     data = "".join(_as_markup("", value, 0) for value in json_values(tree)) if with_json else ""
     found = tree.css(
-        'script, style, rt, rp, sup, a[href^="#"], td[rowspan], span:is([class*=fraction], [class*=cents])'
+        'script, style, rt, rp, sup, a[href^="#"], td[rowspan], span:is([class*=fraction], [class*=cents]), '
+        + AFTER_LOOSE_LINES
     )
     for node in found:  # they come from one search, as each walks the whole tree
         if node.tag in {"script", "style", "rt", "rp"} or (node.tag == "a" and node.text() in _PERMALINKS):
@@ -69,6 +71,9 @@ def tidy(tree: LexborHTMLParser, *, with_json: bool) -> None:
     rows = (node.parent for node in found if node.tag == "td" and node.parent is not None)
     for section in {row.parent.mem_id: row.parent for row in rows if row.parent is not None}.values():
         repeat_spanning_cells(section)
+    for node in reversed(found):
+        if node.tag == "p":
+            wrap_first_record(tree, node)
     if data and tree.root is not None:
         holder = LexborHTMLParser(f"<{JSON_TAG}>{data}</{JSON_TAG}>".encode(errors="ignore")).css_first(JSON_TAG)
         if holder is not None:

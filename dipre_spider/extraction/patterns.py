@@ -21,7 +21,8 @@ Values = tuple[str, ...]
 Side = Literal["page", "after", "before", "above", "column"]
 
 ANY_HEADING = "h1-h6"  # as a reader's tag
-_TAG_SELECTORS = {"": "body *", ANY_HEADING: ":is(h1, h2, h3, h4, h5, h6)"}
+ANY_LINK = "a-span"  # a name that has no page stands in a span
+_TAG_SELECTORS = {"": "body *", ANY_LINK: ":is(a, span)", ANY_HEADING: ":is(h1, h2, h3, h4, h5, h6)"}
 
 
 @dataclass(frozen=True)

@@ -196,12 +196,19 @@ def _discount_further(trials: list[Trial]) -> None:
 
 
 def _discount_shifts(trials: list[Trial], shape: Shape) -> None:
-    """Where a reader that counts or leans differs from one that finds just one value there, something has moved."""
+    """Where a reader that counts or leans differs from one that finds just one value there, something has moved.
+
+    So it has where one that goes by mere tags differs from one that goes by a label.
+    """
     plains = sorted(
         (t for t in trials if t.plain and t.varies and not (t.leans or t.later)), key=lambda trial: -trial.score
     )
-    for trial in (trial for trial in trials if trial.reader.positional or trial.leans):
-        if plain := next(filter(trial.shares_place, plains), None):
+    labelled = [trial for trial in plains if trial.proposal.labelled]
+    for trial in trials:
+        rivals = (
+            plains if trial.reader.positional or trial.leans else [] if trial.named or trial.explained else labelled
+        )
+        if plain := next(filter(trial.shares_place, rivals), None):
             pairs = zip(trial.values, plain.values, strict=True)
             moved = sum(a not in b and b not in a and shape.likeness(b) > shape.likeness(a) - 0.1 for a, b in pairs)
             trial.score -= moved / len(trial.values)

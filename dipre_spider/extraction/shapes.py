@@ -14,6 +14,7 @@ LABEL_FIRST = re.compile(r"[^\W\d]{2,12}(?:: |：)")
 _TOKENS = re.compile(rf"(\d+)|([{CJK}]+)|([^\W\d_{CJK}]+)|(\s+)|(.)")
 _URL = re.compile(r"https?://\S+|www\.\S+")
 _DOMAIN = re.compile(r"[a-z][\w.-]{1,60}\.(?:com|org|net|edu|gov|[a-z]{2,3}\.(?:uk|cn|au))(?:/\S*)?")
+_EMAIL = re.compile(r"[^\s@]{1,64}@[^\s@]{1,255}")
 _CHECKED = re.compile(r"[\d-]{7,}[Xx]")  # a check digit of ten
 LABELLED = re.compile(r"[^\W\d]{2,15}(?: [^\W\d]{1,15}){0,2} ?[:：]")
 _DATED = re.compile(rf"(?:{ANY_DATE}|\d{{4}}年\d\d?月)\W*", re.I)
@@ -33,6 +34,8 @@ def traits(value: str) -> tuple[str, str]:
     """A value's kind, and its form: "(702) 414-3772" is a number of the form "(9) 9-9"."""
     if _URL.fullmatch(value):
         return "url", ""
+    if "@" in value and _EMAIL.fullmatch(value):
+        return "email", ""
     if _DOMAIN.fullmatch(value):
         return "domain", ""
     if value.endswith(("X", "x")) and _CHECKED.fullmatch(value):

@@ -4,7 +4,7 @@ import pytest
 
 from tests.extraction.test_look_alikes import table_of
 from tests.support.books import make_books
-from tests.support.situations import each, extract
+from tests.support.situations import BOOKS, each, extract
 
 ROWS = make_books(24)
 REGULAR = 18
@@ -107,3 +107,34 @@ def test_a_cut_is_made_in_the_narrowest_element():
     assert table_of(as_pages(figures[n] + figures[n + 1] for n in range(0, 40, 2)), rows[:3], ("no", "title")) == set(
         rows
     )
+
+
+def test_the_first_record_lacks_the_paragraph_that_parts_the_others():
+    page = "<h2>Books</h2><hr>" + "<p>".join(
+        f"<font>{title}</font><br>by<br><i>{author}</i>" for author, title in BOOKS
+    )
+    assert extract(page, BOOKS[2:5]) == set(BOOKS)
+
+
+def test_a_record_whose_name_has_no_link():
+    tags = ("span" if n == 5 else "a" for n in range(len(BOOKS)))
+    items = (
+        f"<li><{t} class=name>{b[1]}</{t}> <i>{b[0]}</i> <span>New</span>" for t, b in zip(tags, BOOKS, strict=True)
+    )
+    assert extract("".join(items), BOOKS[:3]) == set(BOOKS)
+
+
+def test_a_link_after_an_e_mail_address_is_no_second_address():
+    rows = [(author, f"{author.split()[-1].lower()}@mail.test") for author, _ in BOOKS]
+    home = "<dd><a href=/home>Home Page</a>"
+    page = "".join(f"<dt>{a}<dd><a href=/m>{mail}</a>{home * (n == 5)}" for n, (a, mail) in enumerate(rows))
+    assert extract(f"<dl>{page}</dl>", rows[:3], ("name", "mail")) == set(rows)
+
+
+def test_a_labelled_line_wins_over_a_link_that_the_seeds_have_in_it():
+    def item(n, author, title):
+        name = f"{author}<br><a href=/shop>Corner Bookshop</a>" if n % 4 == 3 else f"<a href=/who>{author}</a>"
+        return f"<div><h3>{title}</h3><p>Size: {n}00<br>Writer: {name}</p><p>Writer of note.</p></div>"
+
+    rows = make_books(20)
+    assert extract("".join(item(n, *row) for n, row in enumerate(rows)), rows[:3]) == set(rows)

@@ -123,8 +123,8 @@ def test_a_check_letter_does_not_change_the_words_beside_a_value():
 
 
 def test_a_records_own_value_wins_over_an_equal_one_that_ends_the_record_before():
-    rows = [(title, "1.0" if n < 5 else f"1.{n}") for n, title in enumerate(TITLES)]
+    rows = [(title, "1.0" if n < 9 else f"1.{n}") for n, title in enumerate(TITLES)]
     text = "<p>Some <i>long</i> text.</p>" * 30
-    item = "<div><h3>{0}</h3><pre>call {0}()</pre>" + text + "<div><p class=since>Since: {1}</p></div></div>"
+    item = "<div><h3>{0}</h3><pre>call {0}()</pre>" + text + "<p class=since>Since: {1}</p></div><hr>"
     page = each(item, rows)
-    assert extract(page, rows[1:4], ("title", "since")) == set(rows)
+    assert extract(page, rows[4:7], ("title", "since")) == set(rows)

@@ -231,3 +231,15 @@ def test_a_related_items_picture_and_tooltip_are_one_voice():
 
     pages = pages_of(page, rows)
     assert extract(dict(list(pages.items())[:12]), rows[:3], ("title", "form"), later=pages) == set(rows)
+
+
+def test_the_fields_name_under_a_value_does_not_label_the_next():
+    rows = [(title, "2.0L Inline-4 Hybrid" if n == 9 else f"{n + 1}.5L V6") for n, title in enumerate(TITLES)]
+
+    def page(n, title, engine):
+        tiles = [(n + 2, "Seats"), (engine, "Engine"), ("1.6 kWh" if n == 9 else f"{n}00 hp", "Power")]
+        return f"<h1>{title}</h1>" + "".join(
+            f"<div><hr><div><p class=v>{v}</p><p>{k}</p></div></div>" for v, k in tiles
+        )
+
+    assert extract(pages_of(page, rows), rows[:3], ("title", "engine")) == set(rows)

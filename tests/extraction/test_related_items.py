@@ -1,5 +1,7 @@
 """A record's page also shows other records, in cards that open with a link."""
 
+import pytest
+
 from tests.extraction.test_other_fields import NAMES, TITLES, pages_of
 from tests.support.situations import extract
 
@@ -31,7 +33,18 @@ def test_a_related_item_that_happens_to_have_each_seeds_value_is_passed_over():
     def page(n, name, kind):
         own = f"<p>Run as: {kind}</p>" if n % 4 == 2 else f"<table><tr><th>Control<td>{kind}</table>"
         kinds = [kind, "Public"] if n < 3 else ["Public", "Private"]
-        cards = "".join(f"<div><a href=/x>School {k}</a><p>{other}</p></div>" for k, other in enumerate(kinds))
+        cards = "".join(f"<div><a href=/x>{TITLES[n + k]}</a><p>{other}</p></div>" for k, other in enumerate(kinds))
         return f"<h1>{name}</h1>{own}<h2>Nearby</h2>{cards}"
 
     assert extract(pages_of(page, rows), rows[:3], ("name", "kind")) == set(rows)
+
+
+@pytest.mark.parametrize("line", ["<tr><th><a href=/k>{}</a><td>{}", "<tr><td><a href=/k>{}</a><td>{}"])
+def test_facts_whose_labels_are_links_are_no_related_items(line):
+    rows = [(title, NAMES[n] if n % 2 == 0 or n < 3 else NAMES[n - 1]) for n, title in enumerate(TITLES[:12])]
+
+    def page(n, title, name):
+        facts = line.format("Keeper", name) + line.format("Size", n)
+        return f"<h1>{title}</h1><table>{facts}</table><p>First kept by <b>{NAMES[n]}</b></p>"
+
+    assert extract(pages_of(page, rows), rows[:3], ("title", "keeper")) == set(rows)

@@ -61,3 +61,10 @@ def test_a_label_may_stand_on_the_line_above_its_value_in_another_template():
         return f"<h1>{title}</h1><dl><dt>Maker:<dd>{name}<dt>Cost:<dd>{price}</dl>"
 
     assert extract(pages_of(page, ROWS), ROWS[:3], FIELDS) == set(ROWS)
+
+
+def test_a_date_is_looked_up_under_the_rest_of_its_fields_name():
+    rows = [(title, f"May {n + 1}, 2009") for n, title in enumerate(TITLES[:12])]
+    pages = pages_of(lambda n, t, day: f"<h1>{t}</h1><p>{'Posted:' if n == 7 else '<b>Listed:</b>'} {day}</p>", rows)
+    pages["/7.html"] = pages["/7.html"].replace("p>", "div>")
+    assert extract(pages, rows[:3], ("title", "date_posted")) == set(rows)

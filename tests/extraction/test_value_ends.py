@@ -119,7 +119,7 @@ def test_of_two_cuts_the_one_wins_whose_value_stands_alone_elsewhere():
 
     def page(n, title, name):
         tag = ("b", "i", "u")[n % 3]
-        head = f"<title>{title} ({('Paperback', 'Hardback, large print')[n % 2]}): {name}: Books and more</title>"
+        head = f"<title>{title} ({('Paperback', 'Hardback', 'Audio')[n % 3]}): {name}: Books and more</title>"
         return f"{head}<{tag}>{title}</{tag}><p>{name}</p>"
 
     assert extract(pages_of(page, rows), rows[:3], ("title", "who")) == set(rows)
@@ -145,12 +145,16 @@ def test_chinese_addresses_are_built_alike_only_by_chance():
 
 
 def test_a_short_value_under_its_label_is_kept_where_two_readers_agree():
-    rows = [
-        (t, f"青石街{n}54号" if n > 9 else f"梧桐路{n}号万泽广场东座{n}楼北侧（近地铁口）")
-        for n, t in enumerate(TITLES)
-    ]
+    rows = [(t, f"青石街{n}4号" if n > 9 else f"梧桐北路{n}号万泽广场东座六楼北侧") for n, t in enumerate(TITLES)]
 
     def page(_, title, street):
         return f"<h1>{title}</h1><div><b>地址：</b><span class=v>{street}</span><a class=map>查看地图</a></div>"
 
     assert extract(pages_of(page, rows), rows[:3], ("title", "street")) == set(rows)
+
+
+@pytest.mark.parametrize("more", [" | Old Town", " <i>Top rated</i>"])
+def test_a_street_ends_before_a_bar_or_a_recurring_tag(more):
+    rows = [(title, f"{n + 20} {NAMES[n].split()[0]} Road") for n, title in enumerate(TITLES)]
+    pages = pages_of(lambda n, title, street: f"<h1>{title}</h1><p class=at>{street}{more * (n % 4 == 3)}</p>", rows)
+    assert extract(pages, rows[:3], ("title", "street")) == set(rows)
