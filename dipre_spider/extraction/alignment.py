@@ -153,6 +153,11 @@ def reach(anchor: Hit, hit: Hit) -> int:
     return next(n for n, node in enumerate(ancestors(anchor.piece.element)) if node.mem_id in around)
 
 
+def _distance(anchor: Hit, hit: Hit) -> float:
+    """The far end of a record's own box is nearer than the box beside it."""
+    return 3 * reach(anchor, hit) + log1p(min(abs(anchor.spot[0] - hit.spot[0]), 50))
+
+
 def _slack(hit: Hit) -> int:
     """The letters and digits beside the value in its piece, up to 15 on each side."""
     sides = hit.piece.text[max(hit.start - 50, 0) : hit.start], hit.piece.text[hit.end : hit.end + 50]
@@ -208,8 +213,7 @@ def align(
     def rank(alignment: Alignment) -> tuple[int, float]:
         hits = alignment.hits
         slack = sum(map(_slack, hits.values())) / len(hits)
-        distance = sum(3 * reach(anchors[e], hit) for e, hit in hits.items() if e in anchors) / len(hits)
-        distance += sum(log1p(abs(anchors[e].spot[0] - h.spot[0])) for e, h in hits.items() if e in anchors) / len(hits)
+        distance = sum(_distance(anchors[e], hit) for e, hit in hits.items() if e in anchors) / len(hits)
         inside = any(overlaps(hit, anchors[e]) for e, hit in hits.items() if e in anchors)
         doubt = alignment.doubt + 0.6 * inside - 0.08 * (not anchors and alignment.is_main_heading)
         return -len(hits), slack / 300 + distance / 30 + doubt - 0.002 * min(len(alignment.shared), 25)

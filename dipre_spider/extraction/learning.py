@@ -76,9 +76,7 @@ class _Search:
         listed = not headed and all(map(_repeats, fullest[:1]))
         pages = [] if listed else list(self._page_layouts(leads))
         yield from pages
-        all_titled = any(len(option.hits) == 3 and _share_titled(option) == 1 for option in fullest)
-        least = 2 if all_titled else 3  # one of three may have another template
-        if any(len(layout.found) >= least and _share_titled(layout.alignment) == 1 for layout in pages):
+        if any(len(layout.found) >= 3 and _share_titled(layout.alignment) == 1 for layout in pages):
             return  # each page is named after its example
         with excerpted(self.lesson.pages, (hit for _, option in leads for hit in option.hits.values())) as used:
             self.bench.list_pages = used

@@ -144,10 +144,14 @@ def _around(places: list[_Place], position: int, count: int) -> list[_Place]:
 
 
 def mentions_near(anchor: Hit, value: str) -> list[Hit]:
-    """Readings of `value` in the places nearest to `anchor`."""
+    """Readings of `value` in the places nearest to `anchor`: in the smallest box around it first."""
     page, position = anchor.piece.page, anchor.piece.position
-    nearest = sorted(_around(_places(page, value), position, 60), key=lambda place: abs(place.position - position))
-    return _expand(page, value, nearest, anchor)
+    boxes = [page.extent(node) for node in islice(ancestors(anchor.piece.element), 6)]
+
+    def remoteness(place: _Place) -> tuple[int, int]:
+        return sum(place.position not in box for box in boxes), abs(place.position - position)
+
+    return _expand(page, value, sorted(_around(_places(page, value), position, 60), key=remoteness), anchor)
 
 
 def mentions_in(slot: Slot, value: str) -> list[Hit]:

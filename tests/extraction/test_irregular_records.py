@@ -117,11 +117,10 @@ def test_the_first_record_lacks_the_paragraph_that_parts_the_others():
 
 
 def test_a_record_whose_name_has_no_link():
-    tags = ("span" if n == 5 else "a" for n in range(len(BOOKS)))
-    items = (
-        f"<li><{t} class=name>{b[1]}</{t}> <i>{b[0]}</i> <span>New</span>" for t, b in zip(tags, BOOKS, strict=True)
-    )
-    assert extract("".join(items), BOOKS[:3]) == set(BOOKS)
+    rows = [(title, "Lent" if n % 3 else "In") for n, (_, title) in enumerate(BOOKS)]
+    page = each("<li><a class=name>{0}</a> <i>{1}</i> <span>New</span>", rows)
+    later = page.replace("<a class=name>The Time Machine</a>", "<span class=name>The Time Machine</span>")
+    assert extract(page, rows[:3], ("title", "state"), later={"/2.html": later}) == set(rows)
 
 
 def test_a_link_after_an_e_mail_address_is_no_second_address():
@@ -133,8 +132,8 @@ def test_a_link_after_an_e_mail_address_is_no_second_address():
 
 def test_a_labelled_line_wins_over_a_link_that_the_seeds_have_in_it():
     def item(n, author, title):
-        name = f"{author}<br><a href=/shop>Corner Bookshop</a>" if n % 4 == 3 else f"<a href=/who>{author}</a>"
-        return f"<div><h3>{title}</h3><p>Size: {n}00<br>Writer: {name}</p><p>Writer of note.</p></div>"
+        name = f"{author}<br><a href=/shop>Corner Bookshop</a>" if n % 3 == 2 else f"<a href=/who>{author}</a>"
+        return f"<div><h3>{title}</h3><p>Editor: {rows[n - 4][0]}<br>Writer: {name}</p></div>"
 
     rows = make_books(20)
-    assert extract("".join(item(n, *row) for n, row in enumerate(rows)), rows[:3]) == set(rows)
+    assert extract("".join(item(n, *row) for n, row in enumerate(rows)), rows[:9:3]) == set(rows)

@@ -123,8 +123,10 @@ def test_a_check_letter_does_not_change_the_words_beside_a_value():
 
 
 def test_a_records_own_value_wins_over_an_equal_one_that_ends_the_record_before():
-    rows = [(title, "1.0" if n < 9 else f"1.{n}") for n, title in enumerate(TITLES)]
-    text = "<p>Some <i>long</i> text.</p>" * 30
-    item = "<div><h3>{0}</h3><pre>call {0}()</pre>" + text + "<p class=since>Since: {1}</p></div><hr>"
-    page = each(item, rows)
-    assert extract(page, rows[4:7], ("title", "since")) == set(rows)
+    rows = [(title, "1.0" if n < 20 else f"1.{n}") for n, title in enumerate(TITLES)]
+
+    def item(n, title, since):
+        text = "<p>Some <i>long</i> text.</p>" * (90 if n % 6 == 5 else 0)
+        return f"<div><h3>{title}</h3>{text}<p class=since>Since: {since}</p><p>See {n}.</p></div>"
+
+    assert extract("".join(item(n, *row) for n, row in enumerate(rows)), rows[5:18:6], ("title", "since")) == set(rows)

@@ -118,7 +118,7 @@ def test_of_two_cuts_the_one_wins_whose_value_stands_alone_elsewhere():
     rows = [(title + " (Book 2)" * (n % 4 == 3), NAMES[n]) for n, title in enumerate(TITLES)]
 
     def page(n, title, name):
-        tag = ("b", "i", "u")[n % 3]
+        tag = ("div", "li", "address")[n % 3]
         head = f"<title>{title} ({('Paperback', 'Hardback', 'Audio')[n % 3]}): {name}: Books and more</title>"
         return f"{head}<{tag}>{title}</{tag}><p>{name}</p>"
 
@@ -145,10 +145,13 @@ def test_chinese_addresses_are_built_alike_only_by_chance():
 
 
 def test_a_short_value_under_its_label_is_kept_where_two_readers_agree():
-    rows = [(t, f"青石街{n}4号" if n > 9 else f"梧桐北路{n}号万泽广场东座六楼北侧") for n, t in enumerate(TITLES)]
+    rows = [
+        (t, "青石街754号" if n == 9 else f"梧桐北路{n}号万泽广场东座六楼北侧近地铁站出口处")
+        for n, t in enumerate(TITLES)
+    ]
 
     def page(_, title, street):
-        return f"<h1>{title}</h1><div><b>地址：</b><span class=v>{street}</span><a class=map>查看地图</a></div>"
+        return f"<h1>{title}</h1><div><b>地址：</b><span class=v>{street}</span> 查看地图和路线</div>"
 
     assert extract(pages_of(page, rows), rows[:3], ("title", "street")) == set(rows)
 
