@@ -72,7 +72,9 @@ class Trial:
     @property
     def explained(self) -> bool:
         """The page says what the value is: by a label, or by a word beside a number."""
-        return self.proposal.labelled or (self.reader.cut.names_a_number and any(map(_FIGURE.match, self.values)))
+        if self.proposal.labelled or not self.reader.cut.names_a_number:
+            return self.proposal.labelled
+        return 2 * sum(bool(_FIGURE.match(value)) for value in self.values) > sum(map(bool, self.values))
 
     @property
     def named(self) -> bool:

@@ -26,6 +26,20 @@ def verified(
     proposals: Sequence[Proposal], known: Known, shape: Shape, *, borrowed: bool
 ) -> list[tuple[Proposal, bool]]:
     """The proposals that give back the most examples, and whether any example was a further value."""
+    passed = _best_supported(proposals, known, shape, borrowed=borrowed)
+    kinds = {(proposal.copies, proposal.reader.cut.whole) for proposal, _ in passed}
+    if kinds == {("head", False)} and len(known) > 2 and not borrowed:
+        # Only the title is the same in all templates. An element that one example lacks still reads the others better.
+        elements = [proposal for proposal in proposals if proposal.reader.cut.whole and not proposal.copies]
+        examples = [(slot, value) for slots, value in known.values() for slot in slots]
+        more = _best_supported(elements, known, shape, borrowed=borrowed)
+        passed += [item for item in more if not _misreads(item[0].reader, examples, shape)]
+    return passed
+
+
+def _best_supported(
+    proposals: Sequence[Proposal], known: Known, shape: Shape, *, borrowed: bool
+) -> list[tuple[Proposal, bool]]:
     best, kept = min(2, len(known)), []
     for proposal in proposals:
         for varied in _variations(proposal, shape):

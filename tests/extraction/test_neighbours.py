@@ -4,7 +4,7 @@ import pytest
 
 from dipre_spider.extraction.labels import wording
 from tests.extraction.test_look_alikes import own_pages, table_of
-from tests.extraction.test_other_fields import TITLES
+from tests.extraction.test_other_fields import NAMES, TITLES
 from tests.support.books import make_books
 from tests.support.situations import each, extract
 
@@ -130,3 +130,14 @@ def test_a_records_own_value_wins_over_an_equal_one_that_ends_the_record_before(
         return f"<div><h3>{title}</h3>{text}<p class=since>Since: {since}</p><p>See {n}.</p></div>"
 
     assert extract("".join(item(n, *row) for n, row in enumerate(rows)), rows[5:18:6], ("title", "since")) == set(rows)
+
+
+def test_one_value_that_begins_with_a_digit_makes_no_word_a_unit():
+    rows = [(title, "" if n % 4 == 3 else f"Port {NAMES[n]}") for n, title in enumerate(TITLES)]
+
+    def item(n, title, place):
+        line = f"Location: {place}" if place else f"Firm: {n}M {NAMES[n]}" if n == 7 else f"Firm: {NAMES[n]}"
+        return f"<dt>{title}<dd>Mail: a{n}@b.test<br>{line}<br><font>Last updated: May</font>"
+
+    page = "".join(item(n, *row) for n, row in enumerate(rows))
+    assert extract(f"<dl>{page}</dl>", rows[:3], ("title", "place")) == set(rows)

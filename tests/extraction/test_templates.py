@@ -68,3 +68,13 @@ def test_a_date_is_looked_up_under_the_rest_of_its_fields_name():
     pages = pages_of(lambda n, t, day: f"<h1>{t}</h1><p>{'Posted:' if n == 7 else '<b>Listed:</b>'} {day}</p>", rows)
     pages["/7.html"] = pages["/7.html"].replace("p>", "div>")
     assert extract(pages, rows[:3], ("title", "date_posted")) == set(rows)
+
+
+def test_a_heading_that_one_seed_lacks_still_reads_better_than_the_title():
+    rows = [(title + ", Part Two" * (n % 4 == 3), name) for n, (title, name, _) in enumerate(ROWS)]
+
+    def page(n, title, name):
+        heading = f"<h2 class=t>{title}</h2>" if n == 2 else f"<h1>{title}</h1>"
+        return f"<title>{title}, {name}, ({n}) - Shop</title>{heading}<p>Maker: {name}</p>"
+
+    assert extract(pages_of(page, rows), rows[:3], ("title", "who")) == set(rows)
