@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from dipre_spider.extraction.clues import all_clues
 from dipre_spider.extraction.cuts import Cut
-from dipre_spider.extraction.hits import Slot
+from dipre_spider.extraction.folding import LABEL_ENDS
+from dipre_spider.extraction.hits import Hit, Slot
 from dipre_spider.extraction.shapes import Shape
 from dipre_spider.extraction.trials import Trial
 
@@ -102,16 +103,24 @@ def _is_the_figure(best: Trial, narrower: Trial) -> bool:
 
 
 def fills_from_another_field(best: Trial, sure: Trial, slots: Sequence[Slot]) -> bool:
-    """Whether elements like those that fill the gaps also stand beside the value. Its other forms would not."""
+    """Whether the labels or elements that fill the gaps also stand beside the value. Its other forms would not."""
     fills = [hit for hit, value in zip(best.hits, sure.values, strict=True) if hit and not value]
     filled = [(slot, hit) for slot, hit in zip(slots, sure.hits, strict=True) if hit][:20]
     if not fills or not filled:
         return False
+    labels = set(map(_label_in_text, fills)) - {"", *(_label_in_text(hit) for _, hit in filled)}
+    if sum(any(label in hit.piece.element.text() for label in labels) for _, hit in filled) > 1:
+        return True
     names = frozenset.intersection(*(all_clues(hit.piece) for hit in fills[:20]))
     names = names.difference(*(all_clues(hit.piece) for _, hit in filled))
     own = tuple(sorted(clue for clue in names if clue.kind in {"name", "link"} and clue.level < 2))
     other = replace(best.reader, clues=own)
     return bool(own) and 3 * sum(bool(slot.candidates(other)) for slot, _ in filled) > len(filled)
+
+
+def _label_in_text(hit: Hit) -> str:
+    words = hit.piece.text[: hit.start][-30:].split()
+    return words[-1] if words and len(words[-1]) > 2 and words[-1].endswith(LABEL_ENDS) else ""
 
 
 def _are_confirmed(best: Trial, fills: Fills, trials: Sequence[Trial]) -> bool:

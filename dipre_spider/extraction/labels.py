@@ -6,7 +6,7 @@ from itertools import islice, takewhile
 
 from selectolax.lexbor import LexborNode
 
-from dipre_spider.extraction.folding import LABEL_ENDS, fold
+from dipre_spider.extraction.folding import fold
 from dipre_spider.extraction.grids import element_beside
 from dipre_spider.extraction.page import Piece, ancestors, cell_around
 from dipre_spider.extraction.visible import BLOCKS, texts_beside
@@ -87,7 +87,7 @@ def has_true_label(piece: Piece, *, with_colon: bool = False) -> bool:
     between = next(texts_beside(piece.nodes[0], forward=False)).text_content or ""
     if len(text) > 40 or not any(map(str.isalpha, text)):
         return False
-    if text.endswith(LABEL_ENDS) or fold(between) == ":" or fold(piece.text[:1]) == ":":
+    if ":" in (text[-1], fold(between), fold(piece.text[:1])):  # 【this】 may as well be a badge
         return True
     around = list(islice(ancestors(node.parent or node), 2))
     if with_colon or any(element.tag == "a" for element in islice(ancestors(node.parent or node), 3)):

@@ -9,6 +9,7 @@ from dipre_spider.extraction.visible import BLOCKS
 
 AFTER_LOOSE_LINES = "br ~ p:first-of-type"
 
+_MAX_ELEMENTS = 200
 _ALIKE = 3  # how many tags must open each record
 
 
@@ -25,7 +26,9 @@ def wrap_first_record(tree: LexborHTMLParser, first: LexborNode) -> None:
             runs.append([])
         else:
             runs[-1].append(node)
-    if run := next((run for run in reversed(runs) if _opening(run) == opening), None):
+    run = next((run for run in reversed(runs) if _opening(run) == opening), [])
+    inner = (node for top in run if top.is_element_node for node in top.traverse())
+    if run and next(islice(inner, _MAX_ELEMENTS, None), None) is None:  # it is copied, and runs may nest
         wrapper = tree.create_node("p")
         for node in run:
             wrapper.insert_child(node)

@@ -205,10 +205,10 @@ def _discount_shifts(trials: list[Trial], shape: Shape) -> None:
     )
     labelled = [trial for trial in plains if trial.proposal.labelled]
     for trial in trials:
-        rivals = (
-            plains if trial.reader.positional or trial.leans else [] if trial.named or trial.explained else labelled
-        )
-        if plain := next(filter(trial.shares_place, rivals), None):
+        may_shift = trial.reader.positional or trial.leans
+        if not may_shift and (trial.named or trial.explained):
+            continue
+        if plain := next(filter(trial.shares_place, plains if may_shift else labelled), None):
             pairs = zip(trial.values, plain.values, strict=True)
             moved = sum(a not in b and b not in a and shape.likeness(b) > shape.likeness(a) - 0.1 for a, b in pairs)
             trial.score -= moved / len(trial.values)

@@ -17,7 +17,7 @@ from dipre_spider.extraction.reading import Row
 from dipre_spider.extraction.whereabouts import url_clues
 
 _MANY_SECTIONS = 4  # this many like sections are categories of one relation, not several relations
-_ONLY_CATEGORIES = 12  # of so many folders, the examples may all come from one
+_ONLY_CATEGORIES = 12  # so many folders of pages in one template hold one kind of record
 _ROWS_WEIGHED = 20_000
 _VARYING_IN_A_LIST = frozenset({"name", "style", "within", "heading", "link"})
 
@@ -101,7 +101,8 @@ class _Split:
         odd = sum(bool(placed.row.misfits) for placed in self.outside)
         if odd > max(0.4 * len(self.outside), self.pattern.labelled) or self._contradicts():  # one may say "Unknown"
             return True
-        if self.clue.kind in {"url", "url_form"} and self._rival_folders() >= _ONLY_CATEGORIES:
+        is_folder = self.clue.kind in {"url", "url_form"}
+        if is_folder and self.pattern.template and self._rival_folders() >= _ONLY_CATEGORIES:
             return False
         if self.pattern.labelled:
             return self.clue.kind in {"url", "url_word"} and self._is_unlikely()

@@ -18,7 +18,7 @@ _LABEL_AFTER_FIGURE = re.compile(r"(?<=\d)[\s,;|，；]+[^\W\d][^\d:：]{0,15}[:
 _LABEL_AFTER_MARK = re.compile(r"[,;，；|] ?[^\W\d]{1,12}(?:: |：)")
 _TWO_UNITS = re.compile(r"(?:\d+ ?[^\W\d]{1,7}\.? ?){2,3}")  # 1 hr 40 mins
 _BAR = re.compile(r" ?([|｜•]|· )")
-_REMARK = re.compile(r"(?:; (?:\w+ ){1,3}[a-z]+\.?| \(\d[\d,.]*(?: [a-z]+){1,2}\))$")  # "; 2nd edition", "(12 reviews)"
+_REMARK = re.compile(r"(?:; (?:\w+ ){1,3}(?:edition|ed\.)| \(\d[\d,.]* (?:review|rating|vote|comment)s?\))$")
 _SENTENCE_GOES_ON = re.compile(r"[^\W\d] [a-z]+ $|[(\[]$|[,，、] ?$")
 _FIGURE_IN_WORDS = re.compile(r"(?:[^\W\d][^\d:：]{1,20}[:：] ?)?(\S*\d)(?:[.;:] [^\W\d].*| ?[*†‡]+| \([^()]+\))?")
 _PART_TAGS = frozenset({"span", "em", "i", "small", "a", "label", "div", "font", "sup"})
@@ -36,9 +36,8 @@ def cleaned(hits: list[Hit], reader: Reader, shape: Shape, parts: Collection[str
         return [first, *more]
     if not reader.cut.form:
         first = _without_words(_without_extras(first, parts), reader, shape)
-    if shape.mostly_numbered:
-        first = _without_next_item(first, shape)
     if reader.cut.whole:
+        first = _without_next_item(first, shape) if shape.mostly_numbered else first
         return [_without_remarks(first, reader, shape) if shape.numeric else _without_next_field(first), *more]
     if reader.cut.labelled and (length := _up_to_next_label(first.value, reader, shape)):
         return [first._replace(end=first.start + length)]
@@ -78,17 +77,14 @@ def _without_words(hit: Hit, reader: Reader, shape: Shape) -> Hit:
 
 
 def _without_next_item(hit: Hit, shape: Shape) -> Hit:
-    """The bar or dot that parts the items before the value also ends it, if some rows have a further item."""
+    """Some rows have a further item: a remark such as "; 2nd edition", or one after the bar that parts the others."""
     if hit.end < len(hit.piece.text) and (remark := _REMARK.search(hit.value, 1)):
         return hit._replace(end=hit.start + remark.start())
     bar = _BAR.search(hit.value, 1)
-    if (
-        bar
-        and (shape.mostly_numbered or bar[1] in hit.piece.text[: hit.start])
-        and not any(bar[1] in form for form in shape.forms)
-    ):
-        return hit._replace(end=hit.start + bar.start())
-    return hit
+    if bar is None or any(bar[1] in form for form in shape.forms):
+        return hit
+    parts_items = shape.mostly_numbered or bar[1] in hit.piece.text[: hit.start]  # a title may hold one, a street not
+    return hit._replace(end=hit.start + bar.start()) if parts_items else hit
 
 
 def _without_remarks(hit: Hit, reader: Reader, shape: Shape) -> Hit:

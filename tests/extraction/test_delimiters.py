@@ -219,3 +219,16 @@ def test_a_chinese_label_is_not_mistaken_for_one_that_ends_alike(label):
         return f"<h1>{title}</h1><p>{author}<i>{label.format('译者')}</i><span>{NAMES[n - 5]}</span>"
 
     assert extract(pages_of(page, rows), rows[:3], ("title", "who")) == set(rows)
+
+
+@pytest.mark.parametrize("badge", ["<span>【{}】</span>", "<b>【{}】</b>", "🔥 "])
+@pytest.mark.parametrize("layout", ["list", "pages"])
+def test_a_badge_before_each_seed_is_no_label(badge, layout):
+    rows = list(zip(TITLES, NAMES, strict=True))
+
+    def item(n, title, name):
+        mark = badge.format("自营" if n < 3 else "新品") * (n < 3 or n % 3 == 0)
+        return f"<div><h3>{title}</h3><p>{mark}<a class=shop>{name}</a></p></div>"
+
+    pages = pages_of(item, rows)
+    assert extract("".join(pages.values()) if layout == "list" else pages, rows[:3], ("title", "shop")) == set(rows)

@@ -132,12 +132,12 @@ def test_a_records_own_value_wins_over_an_equal_one_that_ends_the_record_before(
     assert extract("".join(item(n, *row) for n, row in enumerate(rows)), rows[5:18:6], ("title", "since")) == set(rows)
 
 
-def test_one_value_that_begins_with_a_digit_makes_no_word_a_unit():
-    rows = [(title, "" if n % 4 == 3 else f"Port {NAMES[n]}") for n, title in enumerate(TITLES)]
+def test_a_line_under_another_label_does_not_fill_a_gap():
+    rows = [(title, "" if n % 8 == 3 else f"Port {NAMES[n]}") for n, title in enumerate(TITLES)]
 
     def item(n, title, place):
-        line = f"Location: {place}" if place else f"Firm: {n}M {NAMES[n]}" if n == 7 else f"Firm: {NAMES[n]}"
-        return f"<dt>{title}<dd>Mail: a{n}@b.test<br>{line}<br><font>Last updated: May</font>"
+        lines = f"Firm: {NAMES[n - 3]}<br>" * (n % 2) + f"Location: {place}<br>" * bool(place)
+        return f"<dt>{title}<dd>Mail: {n if n == 9 else 'a'}x{n}@b.test<br>{lines}<font>Last updated: May</font>"
 
     page = "".join(item(n, *row) for n, row in enumerate(rows))
     assert extract(f"<dl>{page}</dl>", rows[:3], ("title", "place")) == set(rows)
