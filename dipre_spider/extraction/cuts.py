@@ -119,8 +119,12 @@ class Cut:
                 yield start, limit
             elif found := suffix.search(text, start + 1, limit):
                 yield start, ([*suffix.finditer(text, found.start(), limit)][-1] if self.greedy else found).start()
-            elif self.optional_suffix and limit == len(text):
+            elif self.optional_suffix and limit == len(text) and not self._is_empty(text, start):
                 yield start, limit
+
+    def _is_empty(self, text: str, start: int) -> bool:
+        """Whether the suffix's words follow the label at once. The two then share one blank."""
+        return self.labelled and self.suffix[1:2].isalpha() and bool(start and self._regexes[1].match(text, start - 1))
 
 
 def is_icon(text: str) -> bool:

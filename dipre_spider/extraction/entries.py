@@ -67,9 +67,10 @@ def _value_after(page: Page, node: LexborNode, label: str) -> Piece | None:
     if entry[3]:
         value = Piece(page, line.element, LINE, line.nodes, entry[3])
     elif entry[2] and line.index + 1 < line.count:
-        value = page.pieces(line.element, LINE)[line.index + 1]
-        if LABELLED.match(value.text):
-            return None
+        lines = page.pieces(line.element, LINE)
+        value = lines[line.index + 1]
+        if LABELLED.match(value.text) or sum(other.text.endswith(LABEL_ENDS) for other in lines) < 2:
+            return None  # one label alone on its line has lost its value
     elif line.count == 1 and (line.element.tag in {"th", "td", "dt"} or (entry[2] and depth == 1)):
         other = _only_cell_below(line.element) or element_beside(outermost(line.element), forward=True)
         if other is None or other.tag in {"th", "dt", "tr"}:

@@ -10,11 +10,11 @@ from dipre_spider.extraction.entries import values_under
 from dipre_spider.extraction.hits import Hit, Slot
 from dipre_spider.extraction.labels import as_label, text_after, wording
 from dipre_spider.extraction.page import Unit
-from dipre_spider.extraction.patterns import ANY_LINK, Column, Reader
+from dipre_spider.extraction.patterns import Column, Reader
 from dipre_spider.extraction.relabelled import under_other_labels
 from dipre_spider.extraction.trials import identity
 from dipre_spider.extraction.trimming import BARE_TAGS, marked_parts
-from dipre_spider.extraction.unmarked import as_span, at_full_price, without_link
+from dipre_spider.extraction.unmarked import as_span, at_full_price, with_spans, without_link
 
 _BETWEEN_ITEMS = re.compile(rf"{LIST_SEPARATOR.pattern}|{BAR.pattern}")
 
@@ -24,9 +24,8 @@ def finished(column: Column, name: str, examples: Sequence[Hit], slots: Sequence
         return column
     first = column.readers[0]
     if is_anchor:
-        if first.tag == "a" and first.by_name and not first.positional and first.unit.visible:
-            column = replace(column, readers=(replace(first, tag=ANY_LINK),))
-        return replace(column, parts=_parts(examples, [slot.anchor for slot in slots if slot.anchor]))
+        parts = _parts(examples, [slot.anchor for slot in slots if slot.anchor])
+        return replace(column, readers=(with_spans(first, {slot.page for slot in slots}),), parts=parts)
     readings = [[slot.read(reader, column.shape)[:1] for slot in slots] for reader in column.readers]
     counted = (
         [hit for hits in reading for hit in hits]
@@ -79,9 +78,9 @@ def _lookup(first: Reader, field: str, examples: Sequence[Hit]) -> list[Reader]:
     else:
         own = {clue.value for clue in first.clues if clue.kind == "label_if_any" or (clue[::2] == ("label", 0))}
         cut = first.cut if own else Cut()
-    labels = dict.fromkeys(
-        [*(own if len(own) == 1 else ()), as_label(field), as_label(field).removeprefix("date").removesuffix("date")]
-    )
+    name = as_label(field)
+    event = name.removeprefix("date").removesuffix("date")  # "Posted" for date_posted
+    labels = dict.fromkeys([*(own if len(own) == 1 else ()), name, event])
     names = tuple(label for label in labels if label and "0" not in label)
     return [Reader("", Unit("entry", names), (), cut)] if names else []
 

@@ -21,8 +21,8 @@ Values = tuple[str, ...]
 Side = Literal["page", "after", "before", "above", "column"]
 
 ANY_HEADING = "h1-h6"  # as a reader's tag
-ANY_LINK = "a-span"  # a name that has no page stands in a span
-_TAG_SELECTORS = {"": "body *", ANY_LINK: ":is(a, span)", ANY_HEADING: ":is(h1, h2, h3, h4, h5, h6)"}
+ANY_LINK = ":is(a, span)"  # a name that has no page stands in a span
+_TAG_SELECTORS = {"": "body *", ANY_LINK: ANY_LINK, ANY_HEADING: ":is(h1, h2, h3, h4, h5, h6)"}
 
 
 @dataclass(frozen=True)
@@ -84,10 +84,9 @@ class Reader:
     @cached_property
     def counts(self) -> bool:
         """Whether it finds its value by the place in a row of items."""
-        delimited = (
-            bool(self.cut.prefix or BAR.fullmatch(self.cut.suffix)) and not self.cut.labelled and not self.cut.form
-        )
-        first_line = self.unit.kind == "line" and self.cut.whole and not self.by_name
+        cut = self.cut
+        delimited = bool(cut.prefix or BAR.fullmatch(cut.suffix)) and not cut.labelled and not cut.form
+        first_line = self.unit.kind == "line" and cut.whole and not self.by_name
         return not self.by_label and (self.positional or delimited or first_line)
 
 

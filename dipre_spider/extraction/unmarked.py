@@ -1,7 +1,7 @@
 """Readers for records in which a value lacks the examples' element: a name with no link, a price with no offer."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -11,10 +11,10 @@ from dipre_spider.extraction.clues import Clue, place_clues
 from dipre_spider.extraction.cuts import LIST_SEPARATOR, Cut
 from dipre_spider.extraction.cutting import form_of, propose_cuts
 from dipre_spider.extraction.grids import element_beside
-from dipre_spider.extraction.hits import Hit
+from dipre_spider.extraction.hits import Hit, matches
 from dipre_spider.extraction.labels import label_before
-from dipre_spider.extraction.page import WHOLE, Unit, ancestors
-from dipre_spider.extraction.patterns import Reader
+from dipre_spider.extraction.page import WHOLE, Page, Unit, ancestors
+from dipre_spider.extraction.patterns import ANY_LINK, Reader
 from dipre_spider.extraction.units import CURRENCY
 from dipre_spider.extraction.visible import BLOCKS, raw_text
 
@@ -31,6 +31,15 @@ def as_span(first: Reader) -> list[Reader]:
         return []
     clues = [clue for clue in first.clues if clue.kind != "link"] + [c for c in first.hints if c.kind == "after"]
     return [replace(first, tag="span", clues=tuple(clues))]
+
+
+def with_spans(anchor: Reader, pages: Collection[Page]) -> Reader:
+    """The same for an anchor, which has no fallbacks. If many spans have its class, they hold other things."""
+    if not (anchor.tag == "a" and anchor.unit.visible and anchor.by_name) or anchor.positional:
+        return anchor
+    wider = replace(anchor, tag=ANY_LINK)
+    links, both = (sum(len(matches(page, reader).hits) for page in pages) for reader in (anchor, wider))
+    return wider if both <= 1.25 * links else anchor
 
 
 def without_link(first: Reader, examples: Sequence[Hit]) -> list[Reader]:

@@ -137,3 +137,9 @@ def test_a_labelled_line_wins_over_a_link_that_the_seeds_have_in_it():
 
     rows = make_books(20)
     assert extract("".join(item(n, *row) for n, row in enumerate(rows)), rows[:9:3]) == set(rows)
+
+
+def test_a_span_that_every_record_has_with_the_links_class_starts_no_record():
+    rows = [(title, "Lent" if n % 3 else "In") for n, (_, title) in enumerate(BOOKS)]
+    page = each("<li><a class=small>{0}</a> <span class=small>Shelf mark</span> <i>{1}</i>", rows)
+    assert extract(page, rows[:3], ("title", "state")) == set(rows)

@@ -78,3 +78,9 @@ def test_a_heading_that_one_seed_lacks_still_reads_better_than_the_title():
         return f"<title>{title}, {name}, ({n}) - Shop</title>{heading}<p>Maker: {name}</p>"
 
     assert extract(pages_of(page, rows), rows[:3], ("title", "who")) == set(rows)
+
+
+def test_a_label_that_has_lost_its_value_does_not_take_the_next_line():
+    rows = [(title, "" if n == 7 else name, price) for n, (title, name, price) in enumerate(ROWS)]
+    page = "<h1>{1}</h1><p>Cost: {3}<br>Maker: {2}<br>Ships Free</p>".format
+    assert extract(pages_of(page, rows), rows[:3], ("title", "maker", "cost")) == set(rows)
