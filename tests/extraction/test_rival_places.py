@@ -184,3 +184,16 @@ def test_the_title_is_weighed_though_the_seeds_stand_whole_in_many_other_places(
         return f"<title>The Manual: {title} Class Reference</title>{copies}<p class=by>{name}</p>"
 
     assert extract(pages_of(page, rows), rows[:3], ("title", "who")) == set(rows)
+
+
+def test_a_menu_of_the_seeds_one_value_loses_to_a_labelled_place():
+    kinds = "Joint venture", "State", "Private", "Independent college of a state university"
+    rows = [(title, kinds[0] if n < 3 else kinds[n % 4]) for n, title in enumerate(TITLES)]
+
+    def page(n, title, kind):
+        facts = f"<p>Town: {NAMES[n]} Run as: {kind} Since: {1900 + n}</p>" if n % 6 != 5 else ""
+        return f"<div><a class=kind>{kinds[0]}</a></div><h1>{title}</h1><p class=by>{NAMES[n]}</p>{facts}"
+
+    assert filled(extract(pages_of(page, rows), rows[:3], ("title", "sort"))) == {
+        row for n, row in enumerate(rows) if n % 6 != 5
+    }
