@@ -8,7 +8,7 @@ from dataclasses import replace
 from dipre_spider.extraction.cuts import BAR, LIST_SEPARATOR, Cut, word_after
 from dipre_spider.extraction.entries import values_under
 from dipre_spider.extraction.hits import Hit, Slot
-from dipre_spider.extraction.labels import as_label, text_after, wording
+from dipre_spider.extraction.labels import as_label, next_words, text_after, wording
 from dipre_spider.extraction.page import Unit
 from dipre_spider.extraction.patterns import Column, Reader
 from dipre_spider.extraction.relabelled import under_other_labels
@@ -55,7 +55,7 @@ def _by_name(first: Reader, field: str, examples: Sequence[Hit]) -> list[Reader]
     labels, name = {clue.value for clue in first.clues if clue.kind == "label"}, as_label(field)
     if not labels or not name or name in labels or "0" in name or first.side == "above":
         return []
-    if any(as_label(text_after(hit.piece)) == name for hit in examples):  # there, labels stand under their values
+    if any(next_words(hit.piece, 0) == name for hit in examples):  # there, labels stand under their values
         return []
     clues = tuple(clue._replace(value=name) if clue.kind in {"label", "label_if_any"} else clue for clue in first.clues)
     return [replace(first, clues=clues)]

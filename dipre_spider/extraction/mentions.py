@@ -73,9 +73,10 @@ class _Index:
         # Folded text has no blanks, so a rating such as "R" would stand in every other word.
         word = re.compile(rf"(?<![a-z]){needle}(?![a-z])", re.I) if _SHORT_WORD.fullmatch(needle) else None
         for first, last in sorted(spans):
-            text = self.texts[first][1].text_content or ""
-            if word and first == last and text.isascii() and not word.search(text):
-                continue
+            if word and first == last:
+                text = self.texts[first][1].text_content or ""
+                if text.isascii() and not word.search(text):
+                    continue
             slack = ends[last + 1] - ends[first] - len(needle)
             yield _Place(self.texts[first][0], slack, self.texts[first][1], self.texts[last][1])
 

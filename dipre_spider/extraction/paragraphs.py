@@ -15,10 +15,12 @@ _ALIKE = 3  # how many tags must open each record
 
 def wrap_first_record(tree: LexborHTMLParser, first: LexborNode) -> None:
     """Give a <p> to the loose lines before the `first` paragraph, if they open as it and the next one do."""
-    siblings = list(first.parent.iter(include_text=True)) if first.parent else []
-    paragraphs = list(islice((node for node in siblings if node.tag == "p"), 2))
     opening = _opening(first.iter())
-    if len(paragraphs) < 2 or "br" not in opening or opening != _opening(paragraphs[1].iter()):
+    if "br" not in opening or first.parent is None:
+        return
+    siblings = list(first.parent.iter(include_text=True))
+    paragraphs = list(islice((node for node in siblings if node.tag == "p"), 2))
+    if len(paragraphs) < 2 or opening != _opening(paragraphs[1].iter()):
         return
     runs: list[list[LexborNode]] = [[]]
     for node in siblings[: [node.mem_id for node in siblings].index(first.mem_id)]:

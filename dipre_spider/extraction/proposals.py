@@ -322,6 +322,7 @@ def propose(
             c.kind in {"name", "link", "icon"} and c.level < 2 for c in reader.clues
         )
         hints = tuple(sorted(c for c in telling.difference(reader.clues) if not (labelled and c.kind == "nth")))
+        names = tuple(clue for clue in hints if clue.kind == "name")  # beside its own label, a value may move
         # Words that merely stand beside it may change. Its gaps would then not be those of a missing field.
         marked = marked and (labelled or kinds.isdisjoint({"label", "next"}))
         for cut, cut_doubt in cuts:
@@ -333,7 +334,7 @@ def propose(
                         spills and not cut.whole and not cut.form and (cut.optional_suffix or not cut.suffix)
                     )
                     guess = side == "above" and not is_shared
-                    words, own = called[cut], tuple(c for c in hints if c.kind == "name" or not cut.labelled)
+                    words, own = called[cut], names if cut.labelled else hints
                     proposal = Proposal(
                         placed, total, source, labelled or cut.labelled, marked, settings, words, own, guess, copies
                     )

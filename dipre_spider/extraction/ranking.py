@@ -1,7 +1,7 @@
 """Rank a field's readers: each by what it reads, then against one another."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from dipre_spider.extraction.cuts import Cut
@@ -83,27 +83,28 @@ def _trust_labels(trials: list[Trial], shape: Shape) -> None:
             trial.score += sum(1 - worth(value, shape) for value in trial.values if value) / len(trial.values)
 
 
+def _by_text(trials: Iterable[Trial]) -> Iterable[list[Trial]]:
+    """The trials in groups that read the same pieces, and differ only in their cuts."""
+    groups: dict[Reader, list[Trial]] = defaultdict(list)
+    for trial in trials:
+        groups[replace(trial.reader, cut=Cut())].append(trial)
+    return groups.values()
+
+
 def _prefer_familiar(trials: list[Trial], known: Known) -> None:
     """Of the cuts that count their way through one piece, the right one gives more values that end as examples do."""
     endings = {identity(value)[-3:] for _, value in known.values()}
-    rivals: dict[Reader, list[tuple[float, Trial]]] = defaultdict(list)
-    for trial in trials:
-        if trial.reader.cut.prefix:
-            share = sum(identity(value)[-3:] in endings for value in trial.values) / len(trial.values)
-            rivals[replace(trial.reader, cut=Cut())].append((share, trial))
-    for group in rivals.values():
-        best = max(share for share, _ in group)
-        for share, trial in group:
+    for group in _by_text(trial for trial in trials if trial.reader.cut.prefix):
+        shares = [sum(identity(value)[-3:] in endings for value in t.values) / len(t.values) for t in group]
+        best = max(shares)
+        for trial, share in zip(group, shares, strict=True):
             trial.score -= 0.4 * (best - share)
 
 
 def _prefer_attested(trials: list[Trial]) -> None:
     """Where two cuts of one text differ, the right one gives what stands alone elsewhere on the page."""
-    rivals: dict[Reader, list[Trial]] = defaultdict(list)
-    for trial in trials:
-        if not trial.reader.cut.whole and not trial.reader.cut.split and trial.reader.side == "page":
-            rivals[replace(trial.reader, cut=Cut())].append(trial)
-    for group in rivals.values():
+    cutting = (t for t in trials if t.reader.side == "page" and not (t.reader.cut.whole or t.reader.cut.split))
+    for group in _by_text(cutting):
         for hits in zip(*(trial.hits for trial in group), strict=True):
             if len({hit.value for hit in hits if hit}) > 1:
                 alone = [
