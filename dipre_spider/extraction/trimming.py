@@ -19,6 +19,7 @@ _LABEL_AFTER_MARK = re.compile(r"[,;，；|] ?[^\W\d]{1,12}(?:: |：)")
 _TWO_UNITS = re.compile(r"(?:\d+ ?[^\W\d]{1,7}\.? ?){2,3}")  # 1 hr 40 mins
 _BAR = re.compile(r" ?([|｜•]|· )")
 _REMARK = re.compile(r"(?:; (?:\w+ ){1,3}(?:edition|ed\.)| \(\d[\d,.]* (?:review|rating|vote|comment)s?\))$")
+_ALL_IN_BRACKETS = re.compile(r"[(（][^()（）]*[)）]")
 _SENTENCE_GOES_ON = re.compile(r"[^\W\d] [a-z]+ $|[(\[]$|[,，、] ?$")
 _FIGURE_IN_WORDS = re.compile(r"(?:[^\W\d][^\d:：]{1,20}[:：] ?)?(\S*\d)(?:[.;:] [^\W\d].*| ?[*†‡]+| \([^()]+\))?")
 _PART_TAGS = frozenset({"span", "em", "i", "small", "a", "label", "div", "font", "sup"})
@@ -169,7 +170,7 @@ def _without_extras(hit: Hit, parts: Collection[str] | None) -> Hit:
             text = hit.piece.text
             start, end = (part.start + len(part.text), hit.end) if leads else (hit.start, part.start)
             rest = text[start:end].strip(" -–|,·")
-            if any(map(str.isalnum, rest)) and not rest.startswith(("(", "（")):
+            if any(map(str.isalnum, rest)) and not _ALL_IN_BRACKETS.fullmatch(rest):
                 start = text.index(rest, start)
                 hit = hit._replace(start=start, end=start + len(rest))
     return hit

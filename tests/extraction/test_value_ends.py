@@ -161,3 +161,9 @@ def test_a_street_ends_before_a_bar_or_a_recurring_tag(more):
     rows = [(title, f"{n + 20} {NAMES[n].split()[0]} Road") for n, title in enumerate(TITLES)]
     pages = pages_of(lambda n, title, street: f"<h1>{title}</h1><p class=at>{street}{more * (n % 4 == 3)}</p>", rows)
     assert extract(pages, rows[:3], ("title", "street")) == set(rows)
+
+
+def test_a_title_that_begins_with_a_bracket_loses_its_tag():
+    rows = [("(Not) " * (n == 9) + title, NAMES[n]) for n, title in enumerate(TITLES)]
+    pages = pages_of(lambda n, t, who: f"<h1>{t}{' <span class=tag>New</span>' * (n == 9)}</h1><p>{who}</p>", rows)
+    assert extract(pages, rows[:3], ("title", "who")) == set(rows)
