@@ -13,34 +13,35 @@ _MAX_NODES = 30
 
 
 def is_in_card(piece: Piece) -> bool:
-    known: dict[int, bool] = piece.page.memo.setdefault("cards", {})
+    links: dict[int, LexborNode | None] = piece.page.memo.setdefault("cards", {})
     for box in _boxes(piece):
-        if box.mem_id not in known:
-            known[box.mem_id] = _is_card(box)
-        if known[box.mem_id] and _follows_link(piece, box):
+        if box.mem_id not in links:
+            links[box.mem_id] = _link_of_card(box)
+        if _follows(piece, links[box.mem_id]):
             return True
     return False
 
 
 def may_be_in_card(piece: Piece) -> bool:
     """One offer alone is no card. But where a record has two, they look like cards, and are its own."""
-    return any(_build(box) and _follows_link(piece, box) for box in _boxes(piece))
+    return any(_build(box) and _follows(piece, _opening_link(box)) for box in _boxes(piece))
 
 
 def _boxes(piece: Piece) -> Iterator[LexborNode]:
     return islice(ancestors(piece.element), 5)
 
 
-def _is_card(box: LexborNode) -> bool:
+def _link_of_card(box: LexborNode) -> LexborNode | None:
+    """None if the box is no card."""
     beside = (element_beside(box, forward=forward) for forward in (True, False))
     others = [other for other in beside if other is not None and other.tag == box.tag]
-    build = _build(box) if others and _opening_link(box) else None
-    return bool(build) and any(_build(other) == build and _opening_link(other) for other in others)
+    link = _opening_link(box) if others else None
+    build = _build(box) if link else None
+    return link if build and any(_build(other) == build and _opening_link(other) for other in others) else None
 
 
-def _follows_link(piece: Piece, box: LexborNode) -> bool:
+def _follows(piece: Piece, link: LexborNode | None) -> bool:
     """A link that is the value, or a part of it, may be one of several authors."""
-    link = _opening_link(box)
     inner = (node for top in piece.nodes if top.is_element_node for node in top.traverse())
     return link is not None and all(node.mem_id != link.mem_id for node in [*ancestors(piece.element), *inner])
 

@@ -17,7 +17,7 @@ LIST_SEPARATOR = re.compile(
     rf"(?:(?<!\s)\s++)?{_NO_APPENDAGE}(?:(?<!\d)[,/]|[,/](?!\d)|[;&|、，；]|\band\b)(?:\s*and\b)?\s*"
 )
 
-BAR = re.compile(r" [^\w\s] ")  # parts the fields in a line, where a comma may part one field's values
+SPACED_MARK = re.compile(r" [^\w\s] ")  # parts the fields in a line, where a comma may part one field's values
 TOKEN = re.compile(rf"\d+|[^\W\d{CJK}]+(?:-\d\d?\b)?|.", re.S)
 _CLAUSE = r"(?:(?<!\b[a-z])\.|[!?;:,])\s|[.!?]$|\s[<(\[]|[。！？；：，\n]"
 _ICON = re.compile("[\u260e\u260f\u2706\u2709\u23f0-\u23f3\U0001f300-\U0001faff]\ufe0f?")

@@ -24,8 +24,8 @@ _HAN = re.compile(f"[{CJK}]")
 _WORD_NEXT = re.compile(r" [^\W\d]")
 _PHRASE = re.compile(rf"(?<![^\W\d])[^\W\d]++(?: [^\W\d]++)+|[{CJK}]{{4,}}")
 _LEAD_IN_END = re.compile(rf"(?<=[{''.join(LABEL_ENDS)}])|(?<=\bby )", re.I)
-_PHONE = (  # one site may punctuate them in several ways
-    r"(?<![Ff]ax: )(?<![Ff]ax )(?<![传傳]真[:：])"
+_NO_FAX = r"(?<![Ff]ax: )(?<![Ff]ax )(?<![传傳]真[:：])"
+_PHONE = _NO_FAX + (  # one site may punctuate them in several ways
     r"(?<![A-Za-z\d.(+-])(?:\+\d{1,3}[ .-]?|1[ .-])?(?:\(\d{2,4}\)|\d{3,4})[ ./-]{0,2}\d{3,4}[ .-]?\d{4}(?![-.]?\d)"
 )
 _RANGE_END = r"(?:[-~]| ?– ?| to )\d{1,4}(?:[.,]\d+)*(?![-/\d])"

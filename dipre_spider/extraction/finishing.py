@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from dipre_spider.extraction.cuts import BAR, LIST_SEPARATOR, Cut, word_after
+from dipre_spider.extraction.cuts import LIST_SEPARATOR, SPACED_MARK, Cut, word_after
 from dipre_spider.extraction.entries import values_under
 from dipre_spider.extraction.hits import Hit, Slot
 from dipre_spider.extraction.labels import as_label, next_words, text_after, wording
@@ -16,7 +16,7 @@ from dipre_spider.extraction.trials import identity
 from dipre_spider.extraction.trimming import BARE_TAGS, marked_parts
 from dipre_spider.extraction.unmarked import as_span, at_full_price, with_spans, without_link
 
-_BETWEEN_ITEMS = re.compile(rf"{LIST_SEPARATOR.pattern}|{BAR.pattern}")
+_BETWEEN_ITEMS = re.compile(rf"{LIST_SEPARATOR.pattern}|{SPACED_MARK.pattern}")
 
 
 def finished(column: Column, name: str, examples: Sequence[Hit], slots: Sequence[Slot], *, is_anchor: bool) -> Column:
@@ -73,7 +73,7 @@ def _without_suffix(first: Reader, examples: Sequence[Hit]) -> list[Reader]:
 def _lookup(first: Reader, field: str, examples: Sequence[Hit]) -> list[Reader]:
     """Pages in another template may keep the examples' label, or have the field's name as one."""
     if Cut(first.cut.prefix).labelled:
-        own = {as_label(hit.piece.text[: hit.start]) for hit in examples}
+        own = {as_label(hit.before) for hit in examples}
         cut = replace(first.cut, prefix="", nth=0, optional_suffix=True)
     else:
         own = {clue.value for clue in first.clues if clue.kind == "label_if_any" or (clue[::2] == ("label", 0))}

@@ -119,7 +119,7 @@ def fills_from_another_field(best: Trial, sure: Trial, slots: Sequence[Slot]) ->
 
 
 def _label_in_text(hit: Hit) -> str:
-    words = hit.piece.text[: hit.start][-30:].split()
+    words = hit.before[-30:].split()
     return words[-1] if words and len(words[-1]) > 2 and words[-1].endswith(LABEL_ENDS) else ""
 
 

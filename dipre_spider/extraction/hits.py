@@ -34,6 +34,15 @@ class Hit(NamedTuple):
         return self.piece.text[self.start : self.end].replace("\n", " ")
 
     @property
+    def before(self) -> str:
+        """The piece's text up to the value."""
+        return self.piece.text[: self.start]
+
+    @property
+    def after(self) -> str:
+        return self.piece.text[self.end :]
+
+    @property
     def spot(self) -> Spot:
         """Sorts hits in reading order."""
         return self.piece.position, self.start
@@ -251,7 +260,7 @@ def _is_left_empty(page: Page, reader: Reader, found: Hit) -> bool:
 
 def _lead_in(hit: Hit) -> str:
     """Items of one list that other words introduce ("Students: 900", "Staff: 40") are other fields."""
-    return wording(hit.piece.text[: hit.start])
+    return wording(hit.before)
 
 
 def slots(page: Page, anchor: Reader | None) -> list[Slot]:

@@ -41,13 +41,13 @@ def _occurrence(record: Record, values: Values) -> Occurrence:
 def _beside(hit: Hit, *, forward: bool, until: Hit | None = None) -> str:
     """The text on one side of a hit: the rest of its piece, then a few more text nodes."""
     piece, positions = hit.piece, hit.piece.page.positions
-    parts = [piece.text[hit.end :] if forward else piece.text[: hit.start]]
+    parts = [hit.after if forward else hit.before]
     for node in islice(texts_beside(piece.nodes[-forward], forward=forward), 8):
         if until is not None and positions[node.mem_id] >= until.piece.position:
             break
         parts.append(" ".join((node.text_content or "").split()))
     if until is not None:
-        parts.append(until.piece.text[: until.start])
+        parts.append(until.before)
     return " ".join(filter(None, parts if forward else parts[::-1]))
 
 

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from xxhash import xxh3_64_hexdigest
 
 from dipre_spider.extraction.clues import POSITION_KINDS, SELECTOR_KINDS, Clue, escape_name
-from dipre_spider.extraction.cuts import BAR, Cut
+from dipre_spider.extraction.cuts import SPACED_MARK, Cut
 from dipre_spider.extraction.frozen import frozen
 from dipre_spider.extraction.numerals import Mark, clarified
 from dipre_spider.extraction.page import Unit
@@ -85,7 +85,7 @@ class Reader:
     def counts(self) -> bool:
         """Whether it finds its value by the place in a row of items."""
         cut = self.cut
-        delimited = bool(cut.prefix or BAR.fullmatch(cut.suffix)) and not cut.labelled and not cut.form
+        delimited = bool(cut.prefix or SPACED_MARK.fullmatch(cut.suffix)) and not cut.labelled and not cut.form
         first_line = self.unit.kind == "line" and cut.whole and not self.by_name
         return not self.by_label and (self.positional or delimited or first_line)
 

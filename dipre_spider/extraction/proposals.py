@@ -265,7 +265,7 @@ def _words(alignment: Alignment, cut: Cut) -> frozenset[str]:
     labels = _only(alignment.shared, "label", "above" if alignment.label_above else "column")
     words = {as_label(cut.prefix)} if cut.prefix else {clue.value for clue in labels}
     if cut.labelled and len(as_label(cut.prefix)) < 4:  # only the end of a label, such as "Check-in"
-        lead_ins = {as_label(hit.piece.text[: hit.start][-20:]) for hit in alignment.hits.values()}
+        lead_ins = {as_label(hit.before[-20:]) for hit in alignment.hits.values()}
         words |= lead_ins if len(lead_ins) == 1 else set()
     if cut.names_a_number and alignment.shape.numeric:
         words.add(as_label(cut.suffix))

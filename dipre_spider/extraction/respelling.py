@@ -59,7 +59,7 @@ def _scored(anchor: Hit, field: int, value: str, schema: Schema) -> Iterator[tup
             if known is not None and any(_agree(reading, known) for reading in readings):
                 yield doubt, hit.value
         elif hit.piece is not anchor.piece or hit.start >= anchor.end or hit.end <= anchor.start:
-            label = measure(hit.piece, "column") or wording(hit.piece.text[: hit.start]) or measure(hit.piece, "label")
+            label = measure(hit.piece, "column") or wording(hit.before) or measure(hit.piece, "label")
             classes = " ".join(node.attrs.get("class") or "" for node in islice(ancestors(hit.piece.element), 2))
             named = name in label[-20:] or name in wording(classes)
             bare = isinstance(meaning, Amount) and kind.kind == "money" and not meaning.unit

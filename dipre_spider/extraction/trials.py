@@ -10,7 +10,7 @@ from operator import itemgetter
 
 from dipre_spider.extraction import folding
 from dipre_spider.extraction.clues import setting_of
-from dipre_spider.extraction.cuts import BAR
+from dipre_spider.extraction.cuts import SPACED_MARK
 from dipre_spider.extraction.grids import CELLS
 from dipre_spider.extraction.hits import Hit, Slot, overlaps
 from dipre_spider.extraction.page import ancestors
@@ -150,8 +150,8 @@ def trial_of(proposal: Proposal, later: bool, slots: Sequence[Slot], shape: Shap
     # Where a value is missing, counting lands on another field.
     foreign = _labelled(values, shape) if reader.positional or reader.cut.nth else []
     score -= sum(worth(value, shape) + 0.1 for value in foreign) / len(slots)
-    if BAR.fullmatch(bar := reader.cut.prefix) and not any(bar.strip() in form for form in shape.forms):
-        score -= 0.3 * sum(bar in value for value in values) / len(slots)  # it took two items for one
+    if SPACED_MARK.fullmatch(mark := reader.cut.prefix) and not any(mark.strip() in form for form in shape.forms):
+        score -= 0.3 * sum(mark in value for value in values) / len(slots)  # it took two items for one
     if later and len(slots) > 2:  # the same several values everywhere are a menu
         usual, count = max(lists.items(), key=itemgetter(1), default=((), 0))
         if count == len(slots) > 5 and len(usual) > 2:
@@ -172,7 +172,7 @@ def trial_of(proposal: Proposal, later: bool, slots: Sequence[Slot], shape: Shap
 def _prominence(hits: Sequence[Hit]) -> float:
     """A page speaks of its own record first, and above all in a heading that has only set words besides."""
     headed = [h for h in hits if h.piece.page.is_main_heading(h.piece.element) and h.piece.element.tag != "title"]
-    wordings = {hit.piece.text[: hit.start] + hit.piece.text[hit.end :] for hit in headed}
+    wordings = {hit.before + hit.after for hit in headed}
     depth = sum(hit.piece.position / (len(hit.piece.page.nodes) + 200) for hit in hits)
     return (0.04 * (len(headed) - len(wordings) + bool(headed)) - 0.06 * depth) / max(len(hits), 1)
 

@@ -84,7 +84,7 @@ def _without_next_item(hit: Hit, shape: Shape) -> Hit:
     bar = _BAR.search(hit.value, 1)
     if bar is None or any(bar[1] in form for form in shape.forms):
         return hit
-    parts_items = shape.mostly_numbered or bar[1] in hit.piece.text[: hit.start]  # a title may hold one, a street not
+    parts_items = shape.mostly_numbered or bar[1] in hit.before  # a title may hold one, a street not
     return hit._replace(end=hit.start + bar.start()) if parts_items else hit
 
 

@@ -75,7 +75,7 @@ def at_full_price(first: Reader, field: str, examples: Sequence[Hit]) -> list[Re
 
 def _is_called_an_offer(hit: Hit) -> bool:
     names = [hit.piece.element.attrs.get(name) or "" for name in ("class", "id")]
-    label = hit.piece.text[: hit.start][-20:].replace(" ", "") or label_before(hit.piece, 0)
+    label = hit.before[-20:].replace(" ", "") or label_before(hit.piece, 0)
     return _OFFER.search(" ".join([*names, label])) is not None
 
 
