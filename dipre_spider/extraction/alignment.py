@@ -31,6 +31,7 @@ class Alignment:
     hits: dict[int, Hit]
     borrowed: bool  # the examples come from other pages' rows, not from the user
     values: frozenset[str]  # of all the examples' fields, but for figures
+    follows: bool = False  # each mention stands after its anchor
 
     @property
     def first(self) -> Hit:
@@ -106,7 +107,7 @@ class Alignment:
     def _kind(self) -> tuple[object, ...]:
         kinds = {"column", "path", *["label"] * (self.true_label or not self.names)}
         said, piece = frozenset(clue for clue in self.shared if clue.kind in kinds), self.first.piece
-        return piece.element.tag, piece.unit.visible or piece.unit, self.names, said
+        return piece.element.tag, piece.unit.visible or piece.unit, self.names, said, self.follows
 
     def resembles(self, other: "Alignment") -> bool:
         """Whether both read the same characters, or the same kind of element."""
@@ -194,17 +195,17 @@ def align(
 ) -> list[Alignment]:
     """The best ways to line up the examples' mentions: most examples, least other text, nearest."""
     anchors = anchors or {}
-    groups: dict[object, dict[int, list[Hit]]] = defaultdict(lambda: defaultdict(list))
+    groups: dict[tuple[object, bool], dict[int, list[Hit]]] = defaultdict(lambda: defaultdict(list))
     for example, hits in found.items():
         for hit in hits:
             unit = hit.piece.unit
             side = example in anchors and hit.spot >= anchors[example].spot
             for tag in [hit.piece.element.tag, *[ANY_HEADING] * (not anchors and is_first_heading(hit.piece))]:
-                groups[tag, "run" if unit.kind == "run" else unit, side][example].append(hit)
+                groups[(tag, "run" if unit.kind == "run" else unit), side][example].append(hit)
     needed = min(needed, len(found))
     lineups = [
-        lineup
-        for group in groups.values()
+        Alignment(_same_stops(lineup), borrowed, values, follows)
+        for (_, follows), group in groups.items()
         if len(group) >= needed
         for lineup in _line_up(group, anchors)
         if len(lineup) >= needed
@@ -219,7 +220,7 @@ def align(
         return -len(hits), slack / 300 + distance / 30 + doubt - 0.002 * min(len(alignment.shared), 25)
 
     distinct: dict[object, Alignment] = {}
-    for alignment in sorted((Alignment(_same_stops(lineup), borrowed, values) for lineup in lineups), key=rank):
+    for alignment in sorted(lineups, key=rank):
         # An element's only line is the same reading as the whole element.
         key = frozenset((hit.piece.element.mem_id, hit.piece.text, hit.start) for hit in alignment.hits.values())
         if len(alignment.hits) >= needed:

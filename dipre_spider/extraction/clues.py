@@ -11,6 +11,7 @@ from selectolax.lexbor import LexborNode
 
 from dipre_spider.extraction.cards import is_in_card
 from dipre_spider.extraction.folding import fold
+from dipre_spider.extraction.grids import element_beside
 from dipre_spider.extraction.headers import closest_header, column_wording, row_width, row_wording, wording_above
 from dipre_spider.extraction.labels import (
     has_true_label,
@@ -44,7 +45,7 @@ class Clue(NamedTuple):
     level: int = 0
 
     def holds(self, piece: Piece) -> bool:
-        if self.kind == "name":
+        if self.kind in {"name", "style"}:
             return self in place_clues(piece)
         if self == OUTSIDE_CARDS:
             return not is_in_card(piece)
@@ -224,6 +225,12 @@ def _headings(page: Page) -> tuple[list[int], list[LexborNode]]:
 def is_first_heading(piece: Piece) -> bool:
     """Whether it opens a page that is a part of a manual. Its level then tells how deep the part lies."""
     return piece.element.tag in _SUBHEADINGS and _headings(piece.page)[1][0].mem_id == piece.element.mem_id
+
+
+def is_kicker(heading: LexborNode) -> bool:
+    """Whether it is a small heading just over a greater one, as "Top job" may be."""
+    below = element_beside(heading, forward=True)
+    return below is not None and below.tag in {"h1", *_SUBHEADINGS} and (below.tag or "") < (heading.tag or "")
 
 
 def _heading(piece: Piece, _: int) -> str:

@@ -26,10 +26,16 @@ class Choice:
 
 
 def choose_column(
-    proposals: Sequence[Proposal], known: Known, slots: Sequence[Slot], *, name: str = "", borrowed: bool
+    proposals: Sequence[Proposal],
+    known: Known,
+    slots: Sequence[Slot],
+    *,
+    name: str = "",
+    borrowed: bool,
+    taken: Sequence[Sequence[str]] = (),
 ) -> Choice | None:
     shape = Shape.of(value for _, value in known.values())
-    trials = ranked_trials(proposals, known, slots, shape, name=name, borrowed=borrowed)
+    trials = ranked_trials(proposals, known, slots, shape, name=name, borrowed=borrowed, taken=taken)
     if not trials:
         return None
     first = surest(trials, shape, slots)

@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from itertools import islice
 
 from dipre_spider.extraction.folding import CJK, LABEL_ENDS, Span
+from dipre_spider.extraction.phones import is_phone
 
 CLAUSE = "\x00"  # stands for any punctuation that ends a clause
 EITHER = "\x01"  # parts delimiters of which any will do
@@ -134,7 +135,7 @@ def is_icon(text: str) -> bool:
 
 def word_after(prefix: str, values: Iterable[str]) -> list[Cut]:
     """If words introduce values of one word each, these end by themselves, whatever follows."""
-    are_words = all(value.isascii() and " " not in value for value in values)
+    are_words = all(value.isascii() and " " not in value and not is_phone(value) for value in values)
     return [Cut(prefix, " ", optional_suffix=True, trim=".,;")] if are_words and Cut(prefix).worded else []
 
 
@@ -155,6 +156,7 @@ def _literal(text: str) -> str:
     body = re.sub(r"\\d\+(?:\\\.\\d\+)+", r"\\d+(?:\\.\\d+)*", body)  # 1.2 and 1.2.3 are both numbers
     body = re.sub(r"(?<=\\ )(?:\\-|[–—])+(?=\\ |$)|^(?:\\-|[–—])+(?=\\ )", "[-–—]+", body)  # dashes are all one
     body = re.sub(r"(?<=[a-z]{3})s?$", "s?", body, count=1)  # 1 store, 2 stores
+    body = body.replace(r"\d+", r"\d+(?:(?<=\d{9})x)?")  # a check digit may be an X
     starts, ends = (char.isascii() and char.isalpha() for char in (text[:1], text[-1:]))
     if len(text) > 1 and not any(map(str.isalnum, text)):  # at the end of a piece, it has lost its space
         body = re.sub(r"\\ $", "(?: |$)", body)

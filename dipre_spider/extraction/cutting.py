@@ -8,11 +8,13 @@ from itertools import takewhile
 from dipre_spider.extraction.cuts import CLAUSE, EITHER, LIST_SEPARATOR, TOKEN, Cut, is_icon, word_after
 from dipre_spider.extraction.dates import ANY_DATE
 from dipre_spider.extraction.folding import CJK, LABEL_ENDS, Span
+from dipre_spider.extraction.phones import EXTENSION, PHONE, is_phone
 from dipre_spider.extraction.shapes import are_one_name
 
 _NEARBY = 400  # characters
 _PRIVATE_USE = 0xE000
 _BRACKETS = ("()", "[]", "（）")
+_RARE_IN_VALUES = frozenset(";；、|｜/")
 _FIRST_SENTENCE = r"(?s:^.*?(?:[。！？]|(?<!\b[a-z])[.!?](?!\S)|$))"
 _SENTENCE_END = re.compile(r"(?<!\b[A-Z][a-z])(?<!\b[A-Z][a-z]{2})[.。]$")  # not "St." or "Inc."
 _LABEL_NEXT = re.compile(r"[,;，；]\s*\w{1,12}[:：]")
@@ -24,10 +26,6 @@ _HAN = re.compile(f"[{CJK}]")
 _WORD_NEXT = re.compile(r" [^\W\d]")
 _PHRASE = re.compile(rf"(?<![^\W\d])[^\W\d]++(?: [^\W\d]++)+|[{CJK}]{{4,}}")
 _LEAD_IN_END = re.compile(rf"(?<=[{''.join(LABEL_ENDS)}])|(?<=\bby )", re.I)
-_NO_FAX = r"(?<![Ff]ax: )(?<![Ff]ax )(?<![传傳]真[:：])"
-_PHONE = _NO_FAX + (  # one site may punctuate them in several ways
-    r"(?<![A-Za-z\d.(+-])(?:\+\d{1,3}[ .-]?|1[ .-])?(?:\(\d{2,4}\)|\d{3,4})[ ./-]{0,2}\d{3,4}[ .-]?\d{4}(?![-.]?\d)"
-)
 _RANGE_END = r"(?:[-~]| ?– ?| to )\d{1,4}(?:[.,]\d+)*(?![-/\d])"
 _NUMBER = r"(?<![\d.,])(?:(?<![\w])-)?\d+(?:[.,]\d+)*"
 
@@ -79,8 +77,8 @@ def _either(rights: Sequence[str]) -> str:
 
 def form_of(values: Sequence[str]) -> str:
     """A regex for values that hold numbers and are all built alike."""
-    if all(re.fullmatch(_PHONE, value) for value in values) and not all(map(str.isdigit, values)):
-        return _PHONE
+    if any(map(is_phone, values)) and all(is_phone(value) or re.fullmatch(PHONE, value) for value in values):
+        return PHONE
     if all(re.fullmatch(_NUMBER, value) for value in values):
         widths = {len(value) if value.isdigit() else 0 for value in values}
         if len(widths) > 1 or (width := widths.pop()) < 4:
@@ -179,7 +177,7 @@ def _candidates(examples: Sequence[tuple[str, Span]], known: Collection[str]) ->
         yield cut, 0.035 if are_codes and cut.labelled else 0.07
     # A delimiter that stands twice is more likely part of the longer side.
     size = sum(map(len, values))
-    from_end, greedy = sum(map(len, lefts)) > size, sum(map(len, rights)) < size
+    from_end, is_longer = sum(map(len, lefts)) > size, sum(map(len, rights)) < size
     for p, prefix in enumerate(prefixes):
         for s, suffix in enumerate(suffixes):
             if CLAUSE in (prefix, suffix) and not any(map(str.isalpha, prefix + suffix)):
@@ -191,7 +189,10 @@ def _candidates(examples: Sequence[tuple[str, Span]], known: Collection[str]) ->
             doubt += sum(0.04 for mark in (prefix, suffix) if mark.strip() == "0")
             optional = bool(prefix) and (not all(map(str.strip, lefts)) or prefix == CLAUSE)
             base = Cut(prefix, suffix, optional_prefix=optional, trim=trim if "" in (prefix, suffix) else "")
+            greedy = is_longer and suffix.strip() not in _RARE_IN_VALUES
             variants = _variants(base, doubt, from_end=from_end, greedy=greedy)
+            if any(map(str.isalpha, suffix)) and set(rights) <= {suffix, ""}:
+                variants = (variant for variant in variants if variant[0].greedy)  # it closes the piece
             # Where its further words are missing, the mark that they follow still ends the value.
             longer = all(rights) and any(mark.strip() and suffix.startswith(mark) for mark in suffixes[:s])
             yield from (variant for variant in variants if not (longer and variant[0].optional_suffix))
@@ -201,12 +202,13 @@ def _candidates(examples: Sequence[tuple[str, Span]], known: Collection[str]) ->
         for suffix in _delimiters([right.lstrip(",.;: ") for right in rights], before=False)[:1]:
             for prefix in prefixes if suffix.strip() not in {CLAUSE, "-"} else ():  # a hyphen joins a word's parts
                 base = Cut(prefix, suffix.strip(), trim=",.;:")
-                yield from _variants(base, 0.065 - 0.002 * len(prefix.split()), from_end=from_end, greedy=greedy)
+                yield from _variants(base, 0.065 - 0.002 * len(prefix.split()), from_end=from_end, greedy=is_longer)
     if not "".join(lefts).strip() and sum(bool(_SENTENCE_END.search(value)) for value in values) >= 2:
         yield Cut(form=_FIRST_SENTENCE), 0.045
     if form := form_of(values):
-        if form != _PHONE and not any(re.match(_RANGE_END, right) for right in rights):  # "4-6" where they had "4"
-            form += f"(?:{_RANGE_END})?"
+        tail = EXTENSION if form == PHONE else _RANGE_END
+        if not any(re.match(tail, right) for right in rights):  # "4-6" where they had "4"
+            form += f"(?:{tail})?"
         if all(len(re.findall(form, text, re.I)) == 1 for text, _ in examples):  # a delimiter could only miss it
             if all(map(_MEASURE.fullmatch, values)):
                 form = rf"{form}(?:\.? ?{form})*"  # "1 h 20 min" where the examples had "45 min"

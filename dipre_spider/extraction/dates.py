@@ -13,7 +13,10 @@ DATE = re.compile(
     re.I,
 )
 # One site may spell its dates in several ways, some of which lack a day or a century.
-ANY_DATE = rf"(?:{DATE.pattern}|(?<![\d/])\d\d?/\d\d?/\d\d(?![\d/])|(?<![a-z]){_MONTH},? \d{{4}}(?!\d))"
+ANY_DATE = (
+    rf"(?:{DATE.pattern}|(?<![\d/])\d\d?/\d\d?/\d\d(?![\d/])"
+    rf"|(?<![a-z]){_MONTH},? \d{{4}}(?!\d)|(?<!\d)\d{{4}}年\d\d?月)"
+)
 
 
 def parse_date(text: str) -> date | None:

@@ -2,12 +2,12 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from itertools import islice, takewhile
+from itertools import filterfalse, islice, takewhile
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from dipre_spider.extraction.clues import HEADINGS
+from dipre_spider.extraction.clues import HEADINGS, is_kicker
 from dipre_spider.extraction.entries import entries
 from dipre_spider.extraction.grids import cell_below
 from dipre_spider.extraction.labels import wording
@@ -54,7 +54,9 @@ def find_pieces(page: Page, reader: Reader) -> list[Piece]:
         page.matched[key] = entries(page, reader.unit.names)
     if key not in page.matched:
         if key[:2] not in page.matched:
-            elements = page.select(reader.selector)[: 1 if reader.tag == ANY_HEADING else None]
+            elements = page.select(reader.selector)
+            if reader.tag == ANY_HEADING:
+                elements = list(islice(filterfalse(is_kicker, elements), 1))
             if not reader.tag:
                 elements = [element for element in elements if element.tag in BLOCKS] + page.select("body")
             page.matched[key[:2]] = _pieces_of(page, elements, reader.unit)
@@ -248,7 +250,7 @@ def _likeliest(hits: list[Hit], reader: Reader) -> Hit:
 
 
 def _familiarity(piece: Piece, reader: Reader) -> int:
-    return sum(clue.holds(piece) for clue in reader.hints)
+    return sum(1 + (clue.kind == "style") for clue in reader.hints if clue.holds(piece))
 
 
 def _is_left_empty(page: Page, reader: Reader, found: Hit) -> bool:

@@ -153,9 +153,11 @@ def _sides(alignment: Alignment, anchors: Mapping[int, Hit]) -> Iterator[tuple[S
     if rows_down := _rows_apart(pairs):
         yield "column", rows_down, 0.0
     follows = pairs[0][1].spot >= pairs[0][0].spot
+    # What stands before a heading, with no box around both, ends the record before.
+    over_heading = not follows and pairs[0][0].piece.element.tag in HEADINGS and reach(*pairs[0]) > 0
     reaches = sorted(reach(*pair) for pair in pairs)
     for levels in dict.fromkeys([reaches[len(reaches) // 2], reaches[-1]]):  # one example may have matched afar
-        yield "after" if follows else "before", levels, 0.004 * levels
+        yield "after" if follows else "before", levels, 0.004 * levels + 0.05 * over_heading
     if not follows:
         yield "above", levels, 0.004 * levels + 0.03
 
@@ -221,7 +223,8 @@ def _places(
         valid |= {Clue("row_if_any", clue.value) for clue in _only(shared, "row") if clue.value.strip("0")}
     refinements: dict[Clues, float] = {}
     for refinement, doubt in _refinements(alignment, base.tag, depth, is_anchor=is_anchor):
-        guards = valid | (others if not _only(refinement, "label") else frozenset())
+        is_named = _only(refinement, "label", *["next"] * alignment.label_after)
+        guards = valid | (frozenset() if is_named else others)
         refinements.setdefault(guards | (refinement if _only(refinement, "column") else refinement | unless), doubt)
     every = list(dict.fromkeys(piece for _, _, pieces in frames.values() for piece in pieces))
     if len(every) > _MAX_PIECES and not whole_page:  # readers that differ on none of so many are the same in effect
@@ -314,6 +317,7 @@ def propose(
     copies = "field" if alignment.is_embedded else "head" if base.tag in {"title", "meta"} else ""
     called = {cut: _words(alignment, cut) for cut, _ in cuts}
     telling = _only(shared, "part", "after", "label") | _only(shared, "name", "nth", below=2)
+    telling |= _only(shared, "style", below=1)
     for reader, doubt in places:
         kinds = {clue.kind for clue in reader.clues}
         labelled = "column" in kinds or "above" in kinds or ("label" in kinds and alignment.true_label)
@@ -324,7 +328,8 @@ def propose(
         hints = tuple(sorted(c for c in telling.difference(reader.clues) if not (labelled and c.kind == "nth")))
         names = tuple(clue for clue in hints if clue.kind == "name")  # beside its own label, a value may move
         # Words that merely stand beside it may change. Its gaps would then not be those of a missing field.
-        marked = marked and (labelled or kinds.isdisjoint({"label", "next"}))
+        beside = {"label", "next"} if reader.by_name else {"label", "next", "after"}
+        marked = marked and (labelled or kinds.isdisjoint(beside))
         for cut, cut_doubt in cuts:
             for side, levels, side_doubt in placings:
                 if reader.tag or cut.labelled:

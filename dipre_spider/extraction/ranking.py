@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import product
 
 from dipre_spider.extraction.cuts import Cut
 from dipre_spider.extraction.hits import Slot
@@ -18,7 +19,14 @@ _MAX_TRIALS = 60
 
 
 def ranked_trials(
-    proposals: Sequence[Proposal], known: Known, slots: Sequence[Slot], shape: Shape, *, name: str, borrowed: bool
+    proposals: Sequence[Proposal],
+    known: Known,
+    slots: Sequence[Slot],
+    shape: Shape,
+    *,
+    name: str,
+    borrowed: bool,
+    taken: Sequence[Sequence[str]] = (),
 ) -> list[Trial]:
     """What the proposals that give back the examples read in the `slots`, the best first."""
     proposals = [_labelled_by(proposal, as_label(name)) for proposal in proposals]
@@ -42,6 +50,9 @@ def ranked_trials(
     _discount_lists(trials)
     _discount_further(trials)
     _discount_shifts(trials, shape)
+    _prefer_usual(trials)
+    if taken:
+        _discount_taken(trials, taken)
     return sorted(trials, key=lambda trial: -trial.score)
 
 
@@ -210,6 +221,36 @@ def _discount_shifts(trials: list[Trial], shape: Shape) -> None:
         if not may_shift and (trial.named or trial.explained):
             continue
         if plain := next(filter(trial.shares_place, plains if may_shift else labelled), None):
-            pairs = zip(trial.values, plain.values, strict=True)
+            usual = _usual(trial, plain)
+            pairs = ((a, b) for a, b in zip(trial.values, plain.values, strict=True) if a not in usual or b in usual)
             moved = sum(a not in b and b not in a and shape.likeness(b) > shape.likeness(a) - 0.1 for a, b in pairs)
             trial.score -= moved / len(trial.values)
+
+
+def _usual(first: Trial, second: Trial) -> set[str]:
+    """The values that both read in more than one record."""
+    counts = Counter(a for a, b in zip(first.values, second.values, strict=True) if a and a == b)
+    return {value for value, count in counts.items() if count > 1}
+
+
+def _prefer_usual(trials: list[Trial]) -> None:
+    """In a column of few values, such as formats, a reader that differs by giving one of them again is right."""
+    readings = {tuple(trial.values): trial for trial in sorted(trials, key=lambda trial: -trial.score)}
+    rivals = [trial for trial in list(readings.values())[:6] if trial.varies and not trial.later]
+    lost: dict[tuple[str, ...], int] = Counter()
+    for (values, trial), rival in product(readings.items(), rivals):
+        usual, pairs = _usual(trial, rival), list(zip(values, rival.values, strict=True))
+        if 2 * sum(a in usual for a, b in pairs if a == b) > len(pairs):
+            odd = sum(bool(a) and a not in usual and b in usual and b not in a for a, b in pairs)
+            lost[values] = max(lost[values], odd)
+    for trial in trials:
+        if not trial.named or trial.leans:
+            trial.score -= 0.5 * lost[tuple(trial.values)] / len(trial.values)
+
+
+def _discount_taken(trials: list[Trial], taken: Sequence[Sequence[str]]) -> None:
+    """What another field has read in a record is rarely this field's too, unless the page says so."""
+    for trial in (trial for trial in trials if not trial.proposal.labelled):
+        pairs = zip(trial.values, taken, strict=True)
+        copied = sum(len(value) > 4 and any(value in other for other in others) for value, others in pairs)
+        trial.score -= 0.3 * copied / len(trial.values)

@@ -1,23 +1,27 @@
 """What a column's values look like, and how well another value fits in."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from dipre_spider.extraction.dates import ANY_DATE
 from dipre_spider.extraction.folding import CJK
+from dipre_spider.extraction.phones import is_phone
 
 ALIKE = 0.55  # a likeness from here up raises no doubt
+_KIN = 0.85  # the likeness of a date or phone number in a new spelling
 LABEL_FIRST = re.compile(r"[^\W\d]{2,12}(?:: |：)")
 
 _TOKENS = re.compile(rf"(\d+)|([{CJK}]+)|([^\W\d_{CJK}]+)|(\s+)|(.)")
 _URL = re.compile(r"https?://\S+|www\.\S+")
-_DOMAIN = re.compile(r"[a-z][\w.-]{1,60}\.(?:com|org|net|edu|gov|[a-z]{2,3}\.(?:uk|cn|au))(?:/\S*)?")
+_DOMAIN = re.compile(r"[a-z][\w.-]{1,60}\.(?:(?:com|org|net|edu|gov)(?:\.[a-z]{2})?|(?:ac|co)\.[a-z]{2})(?:/\S*)?")
 _EMAIL = re.compile(r"[^\s@]{1,64}@[^\s@]{1,250}\.[A-Za-z]{2,24}")
 _CHECKED = re.compile(r"[\d-]{7,}[Xx]")  # a check digit of ten
 LABELLED = re.compile(r"[^\W\d]{2,15}(?: [^\W\d]{1,15}){0,2} ?[:：]")
-_DATED = re.compile(rf"(?:{ANY_DATE}|\d{{4}}年\d\d?月)\W*", re.I)
+_DATED = re.compile(rf"{ANY_DATE}\W*", re.I)
+_YEAR = re.compile(r"(?:1[5-9]|20)\d\d年?")
 _NUMBERED = re.compile(r"9 .*A")
 _KINSHIP = {
     frozenset({"domain", "url"}): 0.95,
@@ -58,6 +62,12 @@ def traits(value: str) -> tuple[str, str]:
     return kind, "".join(symbols[:12])
 
 
+@lru_cache(maxsize=1 << 12)
+def _family(value: str) -> str:
+    """What the value is, however it is spelled."""
+    return "phone" if is_phone(value) else "date" if _DATED.fullmatch(value) else ""
+
+
 def _size(value: str) -> int:
     """A Chinese character says about as much as three letters, and takes three bytes."""
     return len(value.encode(errors="ignore"))
@@ -88,6 +98,7 @@ class Shape:
     regularity: float
     shortest: int
     longest: int
+    family: str = ""
 
     @classmethod
     def of(cls, values: Iterable[str]) -> "Shape":
@@ -98,7 +109,9 @@ class Shape:
         forms = {traits(value)[1] for value in distinct}
         lengths = list(map(_size, distinct))
         regularity = round(1 - len(forms) / len(distinct), 2)
-        return cls(tuple(sorted(kinds)), tuple(sorted(forms)[:40]), regularity, min(lengths), max(lengths))
+        family, count = Counter(map(_family, distinct[:20])).most_common(1)[0]
+        family = family if 2 * count > len(distinct[:20]) else ""
+        return cls(tuple(sorted(kinds)), tuple(sorted(forms)[:40]), regularity, min(lengths), max(lengths), family)
 
     @cached_property
     def numeric(self) -> bool:
@@ -130,13 +143,16 @@ class Shape:
     def likeness(self, value: str) -> float:
         """From 0 to 1: how much `value` looks like one more value of the column."""
         kind, form = traits(value)
+        if self.family and form not in self.forms:
+            if _family(value) == self.family or (self.family == "date" and _YEAR.fullmatch(value)):
+                return _KIN
         if kind in self.kinds or (self.numbered and _NUMBERED.match(form)):
             score = 1.0
         elif kind == "number" and not self.numeric and "url" not in self.kinds:
             score = 0.5  # the title "1984"
         elif kind == "mixed" and not self.numeric and _DATED.fullmatch(value):
             score = 0.3
-        elif self.lacks_figure(value):
+        elif self.lacks_figure(value) or (set(self.kinds) <= {"domain", "url"} and (" " in value or "." not in value)):
             score = 0.2
         else:
             score = max(_KINSHIP.get(frozenset({kind, known}), 0.2) for known in self.kinds)

@@ -17,6 +17,7 @@ from dipre_spider.extraction.page import ancestors
 from dipre_spider.extraction.patterns import Reader
 from dipre_spider.extraction.proposals import Proposal
 from dipre_spider.extraction.shapes import ALIKE, LABEL_FIRST, Shape, is_cut_short
+from dipre_spider.extraction.trimming import cleaned
 
 _RANGE = re.compile(r"([$£€¥]?[\d.,]{1,9}) ?(?:[-–~]|to) ?[$£€¥]?[\d.,]{1,9}")
 _FIGURE = re.compile(r"[$£€¥]?\d")
@@ -126,6 +127,8 @@ def trial_of(proposal: Proposal, later: bool, slots: Sequence[Slot], shape: Shap
     rivals = crowded = poached = strays = 0
     for slot in slots:
         hits = slot.read(reader, shape)
+        if hits and reader.cut.labelled and worth(hits[0].value, shape) < 0.9:  # the next label may end it
+            hits = cleaned(hits, reader, shape)
         values.append(hits[0].value if hits else "")
         places.append(hits[0] if hits else None)
         if hits:

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
+from dipre_spider.extraction.cuts import Cut
 from dipre_spider.extraction.folding import SUPERSCRIPTS
 from dipre_spider.extraction.hits import Hit
-from dipre_spider.extraction.page import LINE, Piece, is_old_figure
+from dipre_spider.extraction.page import LINE, WHOLE, Piece, is_old_figure
 from dipre_spider.extraction.patterns import Reader
 from dipre_spider.extraction.shapes import LABEL_FIRST, Shape, is_numbered, traits
 from dipre_spider.extraction.visible import seen_text
@@ -24,6 +25,7 @@ _SENTENCE_GOES_ON = re.compile(r"[^\W\d] [a-z]+ $|[(\[]$|[,，、] ?$")
 _FIGURE_IN_WORDS = re.compile(r"(?:[^\W\d][^\d:：]{1,20}[:：] ?)?(\S*\d)(?:[.;:] [^\W\d].*| ?[*†‡]+| \([^()]+\))?")
 _PART_TAGS = frozenset({"span", "em", "i", "small", "a", "label", "div", "font", "sup"})
 BARE_TAGS = "a", "span", "i", "em"  # without a class, these may wrap any part of a value
+_ARROWS = ">", "»", "›", "→"  # end a link that leads on, and names nothing
 _TAG_CLASS = re.compile(r"\b(?:label|tag|flag|status|ribbon)\b")
 
 
@@ -33,6 +35,7 @@ def cleaned(hits: list[Hit], reader: Reader, shape: Shape, parts: Collection[str
         return hits
     first, *more = hits
     first = _street_below(first, shape) if reader.unit == LINE and reader.cut.whole else first
+    first = _one_line(first, reader.cut) if reader.unit == WHOLE and not reader.cut.whole else first
     if shape.numeric and (traits(first.value)[1] in shape.forms or _TWO_UNITS.fullmatch(first.value)):
         return [first, *more]
     if not reader.cut.form:
@@ -52,6 +55,25 @@ def _up_to_next_label(value: str, reader: Reader, shape: Shape) -> int:
         return next((at for at in blanks if traits(value[:at])[1] in shape.forms), label.start())
     is_run = reader.cut.suffix.lstrip().startswith(tuple(",;，；|")) and not shape.has_colons
     return label.start() if is_run and (label := _LABEL_AFTER_MARK.search(value, 1)) else 0
+
+
+def _one_line(hit: Hit, cut: Cut) -> Hit:
+    """A value that runs from its delimiter to the edge of its element ends sooner at a line break."""
+    piece = hit.piece
+    ends, starts = not hit.after.strip(cut.trim), not hit.before.strip(cut.trim)
+    if ends == starts or " " not in hit.value or piece.element.css_first("br") is None:
+        return hit
+    at = 0
+    lines = []
+    for line in piece.page.pieces(piece.element, LINE)[:20]:
+        if (start := piece.text.find(line.text, at)) < 0:
+            return hit
+        at = start + len(line.text)
+        if start < hit.end and hit.start < at:
+            lines.append(hit._replace(start=max(start, hit.start), end=min(at, hit.end)))
+    return (
+        lines[0 if ends else -1] if len(lines) > 1 and lines[0].start == hit.start and lines[-1].end == hit.end else hit
+    )
 
 
 def _street_below(hit: Hit, shape: Shape) -> Hit:
@@ -163,7 +185,8 @@ def _without_extras(hit: Hit, parts: Collection[str] | None) -> Hit:
     """Some rows put an element of its own at one end of the value: a label, "Sold out", a link to a map."""
     for part in [part for part in marked_parts(hit) if part.at_edge]:
         classes = " ".join(node.attrs.get("class") or "" for node in part.node.css("[class]")[:3])
-        leads, is_tag = part.start == hit.start, _TAG_CLASS.search(classes)
+        leads = part.start == hit.start
+        is_tag = _TAG_CLASS.search(classes) or (part.node.tag == "a" and part.text.endswith(_ARROWS))
         is_new = parts is not None and part.kind not in parts and any(map(str.isalpha, part.text))
         is_new = is_new and not _is_in_sentence(hit, part) and not (leads and part.text[0].islower())
         if is_tag or is_new or (leads and LABEL_FIRST.fullmatch(part.text.replace(":", ": "))):

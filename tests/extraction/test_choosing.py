@@ -182,3 +182,87 @@ def test_bold_words_that_end_the_row_above_are_no_label():
     shown = [(*row, "<b>N/A</b>" if n % 10 < 7 else "$5.00") for n, row in enumerate(rows)]
     page = "<table>" + each("<tr><td><a>{0}</a><td><u>{1}</u><td>{2}", shown)
     assert extract(page, rows[1:4]) == set(rows)
+
+
+def test_a_reader_that_gives_the_columns_usual_values_wins():
+    rows = [(title, ("Hardcover", "Paperback")[n % 2]) for n, (_, title) in enumerate(make_books(20))]
+
+    def item(n, title, binding):
+        lines = MANY[n][0], "Dented" * (n == 9), binding, f"ISBN: 15955403{n:02}"
+        return f"<div class=book><h3>{title}</h3>{''.join(f'<p>{line}</p>' for line in lines if line)}</div>"
+
+    assert extract("".join(item(n, *row) for n, row in enumerate(rows)), rows[:3], ("title", "format")) == set(rows)
+
+
+def test_a_label_under_its_value_holds_whatever_stands_above():
+    rows = [(title, f"www.site{'abcdefghij'[n]}.edu") for n, (_, title) in enumerate(make_books(10))]
+
+    def page(n, title, site):
+        stats = [("Mail us", "Admissions")] * (n < 4) + [(site, "Official site"), (f"{n} topics", "Forum")]
+        boxes = "".join(f"<div><em>{value}</em><span>{label}</span></div>" for value, label in stats)
+        return f"<h1>{title}</h1><div><h4>Links</h4>{boxes}</div>"
+
+    assert extract({f"/{n}.html": page(n, *r) for n, r in enumerate(rows)}, rows[:3], ("name", "site")) == set(rows)
+
+
+def test_another_fields_value_is_not_read_twice():
+    towns = "Newport Alpharetta Phoenix Elmton Ashby Decatur Albany Boston Denver".split()
+    rows = [(title, name, town) for (name, title), town in zip(make_books(9), towns, strict=True)]
+
+    def page(n, title, firm, town):
+        at = f"<a href=/{n}>{firm}</a>" if n < 5 else f"<strong>{firm}</strong>"
+        line = f"at {at} {'in' if n % 2 else 'near'} <strong>{town}</strong>"
+        return f"<title>{firm} is hiring</title><h2>{title}</h2><p>{line}</p>"
+
+    pages = {f"/{n}.html": page(n, *row) for n, row in enumerate(rows)}
+    assert extract(pages, rows[:3], ("title", "firm", "town")) == set(rows)
+
+
+def test_a_small_heading_over_the_title_is_not_the_title():
+    rows = make_books(10)
+
+    def page(n, name, title):
+        small = "<h5>Top Pick</h5>" * (n in {4, 8})
+        return f"<div>{small}<h3>{title}</h3><p class=by>{name}</p></div><div><h3>See {n}</h3></div>"
+
+    assert extract({f"/{n}.html": page(n, *row) for n, row in enumerate(rows)}, rows[:3]) == set(rows)
+
+
+def test_a_line_under_a_heading_is_its_own_though_the_one_above_is_equal():
+    rows = [(title, f"5.1.{n // 4}") for n, (_, title) in enumerate(make_books(16))]
+    page = "".join(f"<h1>{t}</h1><pre>code</pre><p>Does it.</p><p>Or not.</p><p>Since: {v}</p>" for t, v in rows)
+    assert extract(f"<div>{page}</div>", [rows[1], rows[6], rows[11]], ("name", "since")) == set(rows)
+
+
+def test_of_several_lines_the_one_in_the_examples_type_is_read():
+    rows = make_books(10)
+
+    def page(n, name, title):
+        badge = "<font size=1>Featured Member</font><br>" * (n in {4, 7})
+        return f"<table><tr><td>{badge}<h2>{title}</h2><font size=2>{name}<br>Shelf {n}</font></table>"
+
+    known = {f"/{n}.html": page(n, *row) for n, row in enumerate(rows)}
+    assert extract(dict(list(known.items())[:4]), rows[:3], later=known) == set(rows)
+
+
+def test_a_box_may_come_between_a_heading_and_its_paragraph():
+    rows = [(title, f"Written by {name}{' in 1.2' * (n % 2)}.") for n, (name, title) in enumerate(make_books(12))]
+
+    def page(n, title, summary):
+        box = f"<div class=note><p>New in {n}.1.</p></div>" * (n > 7)
+        entry = f"<h1>{title}</h1>{box}<p>{summary}</p><p>{MANY[n][0]} says so.</p>"
+        return f"<section class=entry>{entry}</section><section><h4>Next</h4><p>Part {n}</p></section>"
+
+    assert extract({f"/{n}.html": page(n, *r) for n, r in enumerate(rows)}, rows[:3], ("title", "summary")) == set(rows)
+
+
+def test_a_sentence_does_not_fill_the_gap_in_a_column_of_domains():
+    rows = [
+        (title, f"site{'abcdefgh'[n]}.edu{'.pr' * (n == 1)}" * (n != 5)) for n, (_, title) in enumerate(make_books(8))
+    ]
+
+    def page(n, title, site):
+        link = f"<br><a href=http://{site}>{site}</a>" * bool(site)
+        return f"<h1>{title}</h1><p>{n + 1}0 Main Street<br>Elmton{f' 555-010{n}' * (n != 5)}{link}</p>"
+
+    assert extract({f"/{n}.html": page(n, *r) for n, r in enumerate(rows)}, rows[:3], ("name", "site")) == set(rows)

@@ -2,7 +2,9 @@
 
 import pytest
 
+from dipre_spider.extraction.cuts import Cut
 from tests.extraction.test_other_fields import NAMES, TITLES, pages_of
+from tests.support.books import make_books
 from tests.support.situations import extract
 
 
@@ -167,3 +169,43 @@ def test_a_title_that_begins_with_a_bracket_loses_its_tag():
     rows = [("(Not) " * (n == 9) + title, NAMES[n]) for n, title in enumerate(TITLES)]
     pages = pages_of(lambda n, t, who: f"<h1>{t}{' <span class=tag>New</span>' * (n == 9)}</h1><p>{who}</p>", rows)
     assert extract(pages, rows[:3], ("title", "who")) == set(rows)
+
+
+def test_a_line_above_the_values_line_is_no_part_of_it():
+    rows = [(title, f"{name} Press") for name, title in make_books(12)]
+    above = {5: "<a>Sandra Glahn</a><br>", 8: "<a>Anne Johns</a><br>"}
+    page = "".join(f"<li><h3>{t}</h3><i>{above.get(n, '')}{p} / Gift</i></li>" for n, (t, p) in enumerate(rows))
+    assert extract(page, rows[:3], ("title", "publisher")) == set(rows)
+
+
+def test_a_value_ends_at_the_first_slash():
+    rows = [(title, f"{name} Press") for name, title in make_books(12)]
+    items = [f"<li><h3>{t}</h3><i>{p} / {'2003 / ' * (n > 8)}Mug</i></li>" for n, (t, p) in enumerate(rows)]
+    later = {"/2.html": "".join(items)}
+    assert extract("".join(items[:8]), rows[:3], ("title", "publisher"), later=later) == set(rows)
+
+
+def test_a_word_that_closes_each_text_may_stand_in_a_value_too():
+    rows = [
+        *make_books(9),
+        (
+            "Ann Lee",
+            "Old War Movies 1914-1945 (Vol. 2): 5 Films, 12 Discs, with Five More Stories for the Long Road Home",
+        ),
+    ]
+    page = "".join(f"<li><h3>{title} Movies</h3><p class=by>{name}</p></li>" for name, title in rows)
+    assert extract(page, rows[:3]) == set(rows)
+
+
+def test_a_link_with_an_arrow_is_no_part_of_the_name_before_it():
+    rows = make_books(10)
+
+    def page(n, name, title):
+        cell = name if n < 3 else f"<a href=/firm/{n}>{name}</a> <a href=/about/{n}>Profile &raquo;</a>"
+        return f"<h1>{title}</h1><div class=firm>{cell}</div>"
+
+    assert extract({f"/{n}.html": page(n, *row) for n, row in enumerate(rows)}, rows[:3]) == set(rows)
+
+
+def test_a_number_in_a_delimiter_may_have_a_check_digit_of_ten():
+    assert Cut("ISBN: 0 ~ ").spans("ISBN: 158939738x ~ Cloth") == [(19, 24)]
