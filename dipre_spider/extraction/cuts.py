@@ -12,7 +12,8 @@ from dipre_spider.extraction.phones import is_phone
 CLAUSE = "\x00"  # stands for any punctuation that ends a clause
 EITHER = "\x01"  # parts delimiters of which any will do
 # A comma within a name or a street. "Sr." may also open a job's title.
-_NO_APPENDAGE = r"(?!, (?:Inc|Ltd|LL[CP]|[JS]r(?!\.? \w)|(?:Suite|Ste\.?) \w?\d+)\b)"
+_ROOMS = r"(?:Suite|Ste\.?|Unit|Apt\.?) (?:\w?\d+|[A-Z])|\d+(?:st|nd|rd|th) Fl(?:oor)?|#\d+"
+_NO_APPENDAGE = rf"(?!, (?:Inc|Ltd|LL[CP]|[JS]r(?!\.? \w)|{_ROOMS})\b)"
 # Blanks are tried from the start of their run alone. From each of them, a long run would take quadratic time.
 LIST_SEPARATOR = re.compile(
     rf"(?:(?<!\s)\s++)?{_NO_APPENDAGE}(?:(?<!\d)[,/]|[,/](?!\d)|[;&|、，；]|\band\b)(?:\s*and\b)?\s*"

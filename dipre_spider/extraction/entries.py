@@ -59,7 +59,7 @@ def _labels(page: Page) -> dict[str, list[LexborNode]]:
 
 def _value_after(page: Page, node: LexborNode, label: str) -> Piece | None:
     around = [node, *islice(ancestors(node.parent or node), 5)]
-    depth = next((n for n, element in enumerate(around) if element.tag in BLOCKS), 0)
+    depth = next((n for n, element in enumerate(around) if n and _has_lines(element)), 0)
     line = piece_at(page, around[depth], LINE, around[depth - 1]) if depth else None
     entry = _ENTRY.fullmatch(line.text) if line else None
     if line is None or entry is None or as_label(entry[1]) != label:
@@ -80,6 +80,10 @@ def _value_after(page: Page, node: LexborNode, label: str) -> Piece | None:
         return None
     in_form = any(part.is_element_node and part.css_first(_CONTROLS) for part in value.nodes)
     return value if value.text and not in_form else None
+
+
+def _has_lines(element: LexborNode) -> bool:
+    return element.tag in BLOCKS or sum(node.tag == "br" for node in islice(element.iter(), 50)) > 1
 
 
 def _only_cell_below(header: LexborNode) -> LexborNode | None:

@@ -7,7 +7,7 @@ from dipre_spider.extraction.clues import all_clues
 from dipre_spider.extraction.cuts import Cut
 from dipre_spider.extraction.folding import LABEL_ENDS
 from dipre_spider.extraction.hits import Hit, Slot
-from dipre_spider.extraction.shapes import Shape
+from dipre_spider.extraction.shapes import LABELLED, Shape
 from dipre_spider.extraction.trials import Trial
 
 Fills = list[tuple[int, str]]  # values, each with the number of its record
@@ -61,6 +61,8 @@ def _may_yield(best: Trial, other: Trial, shape: Shape, slots: Sequence[Slot]) -
         return not best.sure
     if other.reader.cut.labelled and best.reader.positional and not best.reader.cut.whole:
         return True
+    if other.explained and _fills_under_other_labels(best, other, slots):
+        return True
     return _are_odd(fills_of(best, other, shape), shape) and fills_from_another_field(best, other, slots)
 
 
@@ -102,14 +104,28 @@ def _is_the_figure(best: Trial, narrower: Trial) -> bool:
     )
 
 
+def _sides(best: Trial, sure: Trial, slots: Sequence[Slot]) -> tuple[list[Hit], list[tuple[Slot, Hit]]]:
+    """What the best reads in the sure one's gaps, and some of what the sure one reads."""
+    fills = [hit for hit, value in zip(best.hits, sure.values, strict=True) if hit and not value]
+    return fills, [(slot, hit) for slot, hit in zip(slots, sure.hits, strict=True) if hit][:20]
+
+
+def _fills_under_other_labels(best: Trial, sure: Trial, slots: Sequence[Slot]) -> bool:
+    fills, filled = _sides(best, sure, slots)
+    agreed = (hit for hit, value in zip(best.hits, sure.values, strict=True) if hit and value)
+    labels = set(map(_label_in_text, fills)) - {"", *map(_label_in_text, [*agreed, *(hit for _, hit in filled)])}
+    if labels and not any(hit.before.rstrip().endswith(LABEL_ENDS) for hit in fills):  # mentioned only in passing
+        return True
+    around = ([hit, *slot.candidates(best.reader)[:10]] for slot, hit in filled if labels)
+    return sum(any(label in hit.piece.element.text() for hit in hits for label in labels) for hits in around) > 1
+
+
 def fills_from_another_field(best: Trial, sure: Trial, slots: Sequence[Slot]) -> bool:
     """Whether the labels or elements that fill the gaps also stand beside the value. Its other forms would not."""
-    fills = [hit for hit, value in zip(best.hits, sure.values, strict=True) if hit and not value]
-    filled = [(slot, hit) for slot, hit in zip(slots, sure.hits, strict=True) if hit][:20]
+    fills, filled = _sides(best, sure, slots)
     if not fills or not filled:
         return False
-    labels = set(map(_label_in_text, fills)) - {"", *(_label_in_text(hit) for _, hit in filled)}
-    if sum(any(label in hit.piece.element.text() for label in labels) for _, hit in filled) > 1:
+    if _fills_under_other_labels(best, sure, slots):
         return True
     names = frozenset.intersection(*(all_clues(hit.piece) for hit in fills[:20]))
     names = names.difference(*(all_clues(hit.piece) for _, hit in filled))
@@ -119,8 +135,11 @@ def fills_from_another_field(best: Trial, sure: Trial, slots: Sequence[Slot]) ->
 
 
 def _label_in_text(hit: Hit) -> str:
+    """The label just before the value, or else the one that opens its piece."""
     words = hit.before[-30:].split()
-    return words[-1] if words and len(words[-1]) > 2 and words[-1].endswith(LABEL_ENDS) else ""
+    if words and len(words[-1]) > 2 and words[-1].endswith(LABEL_ENDS):
+        return words[-1]
+    return found[0] if (found := LABELLED.match(hit.before)) else ""
 
 
 def _are_confirmed(best: Trial, fills: Fills, trials: Sequence[Trial]) -> bool:

@@ -120,6 +120,13 @@ class Page:
     def _main_heading_ids(self) -> set[int]:
         return {node.mem_id for node in self.main_headings}
 
+    @cached_property
+    def heading_box(self) -> range:
+        """The positions in the element around the only h1, if that is a small part of the page."""
+        headings = self.select("h1")
+        box = self.extent(headings[0].parent) if len(headings) == 1 and headings[0].parent else range(0)
+        return box if 4 * len(box) < len(self.nodes) else range(0)
+
     def is_main_heading(self, element: LexborNode) -> bool:
         return any(node.mem_id in self._main_heading_ids for node in islice(ancestors(element), 3))
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -11,7 +11,7 @@ from dipre_spider.extraction.folding import CJK
 from dipre_spider.extraction.phones import is_phone
 
 ALIKE = 0.55  # a likeness from here up raises no doubt
-_KIN = 0.85  # the likeness of a date or phone number in a new spelling
+_KIN = 0.85  # the likeness of a date, a phone number or a street in a new spelling
 LABEL_FIRST = re.compile(r"[^\W\d]{2,12}(?:: |：)")
 
 _TOKENS = re.compile(rf"(\d+)|([{CJK}]+)|([^\W\d_{CJK}]+)|(\s+)|(.)")
@@ -21,7 +21,12 @@ _EMAIL = re.compile(r"[^\s@]{1,64}@[^\s@]{1,250}\.[A-Za-z]{2,24}")
 _CHECKED = re.compile(r"[\d-]{7,}[Xx]")  # a check digit of ten
 LABELLED = re.compile(r"[^\W\d]{2,15}(?: [^\W\d]{1,15}){0,2} ?[:：]")
 _DATED = re.compile(rf"{ANY_DATE}\W*", re.I)
-_YEAR = re.compile(r"(?:1[5-9]|20)\d\d年?")
+_SPELLINGS: dict[str, Callable[[str], object]] = {
+    "phone": is_phone,
+    "date": re.compile(rf"{_DATED.pattern}|(?:1[5-9]|20)\d\d年?", re.I).fullmatch,
+    "street": re.compile(r"(?:One|Two|Three|Four|Five) [A-Z]|P\.? ?O\.? Box \d").match,
+}
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _NUMBERED = re.compile(r"9 .*A")
 _KINSHIP = {
     frozenset({"domain", "url"}): 0.95,
@@ -44,6 +49,8 @@ def traits(value: str) -> tuple[str, str]:
         return "domain", ""
     if value.endswith(("X", "x")) and _CHECKED.fullmatch(value):
         value = value[:-1] + "0"
+    if "," in value:  # $900 and $1,200 have one form
+        value = _THOUSANDS.sub("", value[:100])
     symbols: list[str] = []
     digits = letters = chinese = 0
     for number, han, word, space, other in _TOKENS.findall(value[:60]):
@@ -65,7 +72,11 @@ def traits(value: str) -> tuple[str, str]:
 @lru_cache(maxsize=1 << 12)
 def _family(value: str) -> str:
     """What the value is, however it is spelled."""
-    return "phone" if is_phone(value) else "date" if _DATED.fullmatch(value) else ""
+    if is_phone(value):
+        return "phone"
+    if _DATED.fullmatch(value):
+        return "date"
+    return "street" if is_street(value) else ""
 
 
 def _size(value: str) -> int:
@@ -73,8 +84,9 @@ def _size(value: str) -> int:
     return len(value.encode(errors="ignore"))
 
 
-def is_numbered(value: str) -> bool:
-    return _NUMBERED.match(traits(value)[1]) is not None
+def is_street(value: str) -> bool:
+    """Whether it is a number and a name."""
+    return bool(_NUMBERED.match(traits(value)[1]) or _SPELLINGS["street"](value))
 
 
 def is_cut_short(value: str) -> bool:
@@ -123,10 +135,6 @@ class Shape:
         return all(map(_NUMBERED.match, self.forms))
 
     @cached_property
-    def mostly_numbered(self) -> bool:
-        return 2 * sum(bool(_NUMBERED.match(form)) for form in self.forms) > len(self.forms)
-
-    @cached_property
     def has_colons(self) -> bool:
         return any(":" in form or "：" in form for form in self.forms)
 
@@ -144,8 +152,10 @@ class Shape:
         """From 0 to 1: how much `value` looks like one more value of the column."""
         kind, form = traits(value)
         if self.family and form not in self.forms:
-            if _family(value) == self.family or (self.family == "date" and _YEAR.fullmatch(value)):
+            if _SPELLINGS[self.family](value):
                 return _KIN
+            if self.family == "phone" and sum(map(str.isdigit, value)) < 7:  # a part of one, at most
+                return 0.2
         if kind in self.kinds or (self.numbered and _NUMBERED.match(form)):
             score = 1.0
         elif kind == "number" and not self.numeric and "url" not in self.kinds:

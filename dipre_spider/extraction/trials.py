@@ -177,7 +177,8 @@ def _prominence(hits: Sequence[Hit]) -> float:
     headed = [h for h in hits if h.piece.page.is_main_heading(h.piece.element) and h.piece.element.tag != "title"]
     wordings = {hit.before + hit.after for hit in headed}
     depth = sum(hit.piece.position / (len(hit.piece.page.nodes) + 200) for hit in hits)
-    return (0.04 * (len(headed) - len(wordings) + bool(headed)) - 0.06 * depth) / max(len(hits), 1)
+    beside = sum(hit.piece.position in hit.piece.page.heading_box for hit in hits) - len(headed)
+    return (0.04 * (len(headed) - len(wordings) + bool(headed) + max(beside, 0)) - 0.06 * depth) / max(len(hits), 1)
 
 
 def _labelled(values: Sequence[str], shape: Shape) -> list[str]:

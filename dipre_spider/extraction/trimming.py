@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from dipre_spider.extraction.cuts import Cut
+from dipre_spider.extraction.cuts import LIST_SEPARATOR
 from dipre_spider.extraction.folding import SUPERSCRIPTS
 from dipre_spider.extraction.hits import Hit
 from dipre_spider.extraction.page import LINE, WHOLE, Piece, is_old_figure
 from dipre_spider.extraction.patterns import Reader
-from dipre_spider.extraction.shapes import LABEL_FIRST, Shape, is_numbered, traits
+from dipre_spider.extraction.series import MAX_VALUES_OF_A_FIELD
+from dipre_spider.extraction.shapes import LABEL_FIRST, Shape, is_street, traits
 from dipre_spider.extraction.visible import seen_text
 
 _LABEL_AFTER_FIGURE = re.compile(r"(?<=\d)[\s,;|，；]+[^\W\d][^\d:：]{0,15}[:：]")
@@ -35,13 +36,15 @@ def cleaned(hits: list[Hit], reader: Reader, shape: Shape, parts: Collection[str
         return hits
     first, *more = hits
     first = _street_below(first, shape) if reader.unit == LINE and reader.cut.whole else first
-    first = _one_line(first, reader.cut) if reader.unit == WHOLE and not reader.cut.whole else first
+    first = _one_line(first) if reader.unit == WHOLE else first
     if shape.numeric and (traits(first.value)[1] in shape.forms or _TWO_UNITS.fullmatch(first.value)):
         return [first, *more]
+    if not (more or shape.numeric or reader.cut.form) and len(names := _linked_names(first, shape)) > 1:
+        return names
     if not reader.cut.form:
         first = _without_words(_without_extras(first, parts), reader, shape)
     if reader.cut.whole:
-        first = _without_next_item(first, shape) if shape.mostly_numbered else first
+        first = _without_next_item(first, shape) if shape.family == "street" else first
         return [_without_remarks(first, reader, shape) if shape.numeric else _without_next_field(first), *more]
     if reader.cut.labelled and (length := _up_to_next_label(first.value, reader, shape)):
         return [first._replace(end=first.start + length)]
@@ -57,32 +60,50 @@ def _up_to_next_label(value: str, reader: Reader, shape: Shape) -> int:
     return label.start() if is_run and (label := _LABEL_AFTER_MARK.search(value, 1)) else 0
 
 
-def _one_line(hit: Hit, cut: Cut) -> Hit:
-    """A value that runs from its delimiter to the edge of its element ends sooner at a line break."""
+def _one_line(hit: Hit) -> Hit:
+    """A value that is cut from an element keeps to the line on which its delimiter stands."""
     piece = hit.piece
-    ends, starts = not hit.after.strip(cut.trim), not hit.before.strip(cut.trim)
-    if ends == starts or " " not in hit.value or piece.element.css_first("br") is None:
+    has_before, has_after = (any(map(str.isalnum, side)) for side in (hit.before, hit.after))
+    if not (has_before or has_after) or " " not in hit.value or piece.element.css_first("br") is None:
         return hit
-    at = 0
-    lines = []
+    lines, at = [], 0
     for line in piece.page.pieces(piece.element, LINE)[:20]:
         if (start := piece.text.find(line.text, at)) < 0:
             return hit
         at = start + len(line.text)
         if start < hit.end and hit.start < at:
-            lines.append(hit._replace(start=max(start, hit.start), end=min(at, hit.end)))
-    return (
-        lines[0 if ends else -1] if len(lines) > 1 and lines[0].start == hit.start and lines[-1].end == hit.end else hit
-    )
+            lines.append((start, at))
+    if len(lines) < 2 or hit.start < lines[0][0] or lines[-1][1] < hit.end:
+        return hit
+    follows_delimiter = lines[0][0] < hit.start or (has_before and lines[-1][1] == hit.end)
+    return hit._replace(end=lines[0][1]) if follows_delimiter else hit._replace(start=lines[-1][0])
+
+
+def _linked_names(hit: Hit, shape: Shape) -> list[Hit]:
+    """Links with only commas or "and" between them are several values, though each example was one."""
+    piece = hit.piece
+    if not (piece.unit.visible and LIST_SEPARATOR.search(hit.value)):
+        return []
+    if "," in hit.value and traits(hit.value)[1] in shape.forms:  # "Tampa, FL" is one value, linked or not
+        return []
+    links = (link for node in piece.nodes if node.is_element_node for link in node.css("a[href]"))
+    names, at = list[Hit](), hit.start
+    for text in filter(None, (" ".join(link.text().split()) for link in islice(links, MAX_VALUES_OF_A_FIELD))):
+        if piece.text.startswith(text, at) and at + len(text) <= hit.end:
+            names.append(Hit(piece, at, at + len(text)))
+            if (separator := LIST_SEPARATOR.match(piece.text, at + len(text), hit.end)) is None:
+                return names if names[-1].end == hit.end else []
+            at = separator.end()
+    return [*names, Hit(piece, at, hit.end)] if len(names) > 1 and at < hit.end else []
 
 
 def _street_below(hit: Hit, shape: Shape) -> Hit:
     """In a column of streets, a line that names a building or an office gives way to the numbered one below it."""
     piece = hit.piece
-    if not shape.mostly_numbered or any(map(str.isdigit, hit.value)):
+    if shape.family != "street" or any(map(str.isdigit, hit.value)) or is_street(hit.value):
         return hit
-    below = piece.page.pieces(piece.element, LINE)[piece.index + 1 : piece.index + 2]
-    return next((Hit(line, 0, len(line.text)) for line in below if is_numbered(line.text)), hit)
+    below = piece.page.pieces(piece.element, LINE)[piece.index + 1 : piece.index + 3]
+    return next((Hit(line, 0, len(line.text)) for line in below if is_street(line.text)), hit)
 
 
 def _without_words(hit: Hit, reader: Reader, shape: Shape) -> Hit:
@@ -106,7 +127,7 @@ def _without_next_item(hit: Hit, shape: Shape) -> Hit:
     bar = _BAR.search(hit.value, 1)
     if bar is None or any(bar[1] in form for form in shape.forms):
         return hit
-    parts_items = shape.mostly_numbered or bar[1] in hit.before  # a title may hold one, a street not
+    parts_items = shape.family == "street" or bar[1] in hit.before  # a title may hold one, a street not
     return hit._replace(end=hit.start + bar.start()) if parts_items else hit
 
 
@@ -178,7 +199,7 @@ def _is_blank(node: LexborNode) -> bool:
 def _is_in_sentence(hit: Hit, part: Part) -> bool:
     text = hit.piece.text
     before, after = text[hit.start : part.start], text[part.start + len(part.text) : hit.end]
-    return bool(_SENTENCE_GOES_ON.search(before[-30:]) or re.match(r" [a-z]{2}", after))
+    return bool(_SENTENCE_GOES_ON.search(before[-30:]) or re.match(r" [a-z]{2}|[,，]", after))
 
 
 def _without_extras(hit: Hit, parts: Collection[str] | None) -> Hit:

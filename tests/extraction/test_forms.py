@@ -1,6 +1,7 @@
 """The examples share a form by chance, and other records' values have another."""
 
 from dipre_spider.extraction.cuts import LIST_SEPARATOR
+from dipre_spider.extraction.shapes import Shape
 from tests.extraction.test_look_alikes import own_pages, table_of
 from tests.support.books import make_books
 from tests.support.situations import each, extract
@@ -140,3 +141,7 @@ def test_a_second_unit_in_a_tag_of_its_own_is_no_remark():
     later = {"/index.html": each("<li><h3>{0}</h3><p class=time>{1}</p></li>", shown)}
     page = each("<li><h3>{0}</h3><p class=time>{1}</p></li>", rows[:3])
     assert extract(page, rows[:3], ("title", "time"), later) == set(rows)
+
+
+def test_thousands_do_not_change_a_figures_form():
+    assert Shape.of(["$39.99", "$148.00", "$749.00"]).likeness("$2,499.00") == 1

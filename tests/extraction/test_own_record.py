@@ -243,3 +243,17 @@ def test_the_fields_name_under_a_value_does_not_label_the_next():
         )
 
     assert extract(pages_of(page, rows), rows[:3], ("title", "engine")) == set(rows)
+
+
+def test_the_box_around_the_heading_speaks_of_the_pages_own_record():
+    rows = [(title, ("Public", "Private")[n % 2]) for n, title in enumerate(TITLES[:10])]
+
+    def tags(*facts):
+        return f"<ul class=tags>{''.join(f'<li>{fact}</li>' for fact in facts if fact)}</ul>"
+
+    def page(n, title, kind):
+        own = tags("Top Value" * (n % 3 == 0), f"Town {'ABCDEFGHIJ'[n]}", kind, "4-year")
+        other = tags("Elmton", kind if n < 7 else rows[n - 1][1], "Small")
+        return f"<div><h1>{title}</h1>{own}</div><aside>{other}</aside>{'<p>News of the day</p>' * 40}"
+
+    assert extract({f"/{n}.html": page(n, *r) for n, r in enumerate(rows)}, rows[:3], ("name", "type")) == set(rows)

@@ -3,6 +3,7 @@
 import pytest
 
 from dipre_spider.extraction.phones import is_phone
+from dipre_spider.extraction.shapes import Shape
 from tests.extraction.test_other_fields import TITLES, pages_of
 from tests.support.situations import extract
 
@@ -72,3 +73,16 @@ def test_a_date_may_lack_its_day_or_month(line, usual, short):
     dates = [(short if n in {4, 7} else usual).format(n) for n in range(9)]
     found, rows = read(lambda _, title, date: f"<h1>{title}</h1>{line.format(date)}", dates, "when")
     assert found == rows
+
+
+def test_a_number_under_another_label_does_not_stand_in_for_a_missing_one():
+    def page(n, title, phone):
+        line = f"<span>Phone:</span> {phone}" if phone else f"<span>Party Contact:</span> Events desk, 50{n}-555-090{n}"
+        return f"<h1>{title}</h1><ul class=facts><li><span>Seats:</span> {n}0</li><li>{line}</li></ul>"
+
+    found, rows = read(page, [f"41{n}-555-010{n}" * (n % 4 != 3) for n in range(10)], "number")
+    assert found == rows
+
+
+def test_an_area_code_alone_is_no_phone_number():
+    assert Shape.of(["773.555.0142", "503-555-0105", "504-555-0179"]).is_misfit("(727)")

@@ -209,3 +209,75 @@ def test_a_link_with_an_arrow_is_no_part_of_the_name_before_it():
 
 def test_a_number_in_a_delimiter_may_have_a_check_digit_of_ten():
     assert Cut("ISBN: 0 ~ ").spans("ISBN: 158939738x ~ Cloth") == [(19, 24)]
+
+
+@pytest.mark.parametrize("between", [", ", " and "])
+def test_linked_names_in_a_line_are_several_values(between):
+    rows = [(title, NAMES[n]) for n, title in enumerate(TITLES[:10])]
+
+    def page(n, title, name):
+        names = between.join(f"<a href=/by/{n}>{each}</a>" for each in (name, *NAMES[20:22])) if n == 8 else name
+        return f"<h1>{title}</h1><p class=byline>By {names}</p>"
+
+    expected = {*rows, (TITLES[8], NAMES[20]), (TITLES[8], NAMES[21])}
+    assert extract(pages_of(page, rows), rows[:3], ("title", "author")) == expected
+
+
+def test_a_linked_town_and_state_stay_one_value():
+    rows = [(title, f"{NAMES[n].split()[0]}, OH") for n, title in enumerate(TITLES[:10])]
+
+    def page(n, title, place):
+        parts = (f"<a href=/in/{part}>{part}</a>" if n > 7 else part for part in place.split(", "))
+        return f"<h1>{title}</h1><p class=place>In {', '.join(parts)}</p>"
+
+    assert extract(pages_of(page, rows), rows[:3], ("title", "place")) == set(rows)
+
+
+@pytest.mark.parametrize("room", ["Suite B", "2nd Floor", "Unit 7"])
+def test_a_room_belongs_to_the_street(room):
+    rows = [(title, f"{n + 1}0 {NAMES[n]} St{f', {room}' * (n == 7)}") for n, title in enumerate(TITLES[:10])]
+    pages = pages_of(lambda n, title, street: f"<h1>{title}</h1><p class=at>{street}, {NAMES[n + 12]}, OH</p>", rows)
+    assert extract(dict(list(pages.items())[:6]), rows[:3], ("title", "street"), later=pages) == set(rows)
+
+
+def test_an_example_over_two_lines_keeps_the_others_whole():
+    rows = [(title, f"{n + 1}0 {NAMES[n]} St Elmton") for n, title in enumerate(TITLES[:10])]
+
+    def page(n, title, address):
+        return f"<h1>{title}</h1><p class=at>{address.replace('St ', 'St<br>')} | 555-010{n}</p>"
+
+    assert extract(pages_of(page, rows), rows[:3], ("title", "address")) == set(rows)
+
+
+def test_a_label_with_only_a_logo_after_it_has_no_value():
+    rows = [(title, NAMES[n] * (n != 6)) for n, title in enumerate(TITLES[:10])]
+
+    def page(n, title, firm):
+        lines = (
+            f"<b>Company:</b> {firm or '<img src=logo.gif>'}<br><b>Place:</b> {NAMES[n + 12]}<br><b>Ran:</b> May<br>"
+        )
+        return f"<h1>{title}</h1><p><font>{lines}</font></p>"
+
+    assert extract(pages_of(page, rows), rows[:3], ("title", "company")) == set(rows)
+
+
+def test_a_labelled_value_ends_with_its_line():
+    rows = [(title, f"{NAMES[n]} Press") for n, title in enumerate(TITLES[:12])]
+
+    def item(n, title, press):
+        shop = "<br><a href=/shop>Their shop</a>" * (n in {6, 9})
+        return f"<div><h2>{title}</h2><p>Publisher: {press}{shop} | Buy it</p></div>"
+
+    assert extract("".join(item(n, *r) for n, r in enumerate(rows)), rows[:3], ("title", "press")) == set(rows)
+
+
+def test_a_street_is_found_under_other_lines_and_may_spell_its_number():
+    streets = [f"{'One' if n in {1, 8} else f'{n + 1}0'} {NAMES[n]} Plaza" for n in range(10)]
+    rows = list(zip(TITLES, streets, strict=False))
+
+    def page(n, title, street):
+        above = "Now open Sundays<br>" * (n > 6) + "Market Square<br>" * (n == 9)
+        return f"<h1>{title}</h1><p class=at>{above}{street}<br>Elmton, OH</p>"
+
+    pages = pages_of(page, rows)
+    assert extract(dict(list(pages.items())[:7]), rows[:3], ("name", "street"), later=pages) == set(rows)
