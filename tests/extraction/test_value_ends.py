@@ -268,7 +268,8 @@ def test_a_labelled_value_ends_with_its_line():
         shop = "<br><a href=/shop>Their shop</a>" * (n in {6, 9})
         return f"<div><h2>{title}</h2><p>Publisher: {press}{shop} | Buy it</p></div>"
 
-    assert extract("".join(item(n, *r) for n, r in enumerate(rows)), rows[:3], ("title", "press")) == set(rows)
+    items = [item(n, *row) for n, row in enumerate(rows)]
+    assert extract("".join(items[:6]), rows[:3], ("title", "press"), later={"/2.html": "".join(items)}) == set(rows)
 
 
 def test_a_street_is_found_under_other_lines_and_may_spell_its_number():
