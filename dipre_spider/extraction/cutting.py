@@ -16,6 +16,7 @@ _PRIVATE_USE = 0xE000
 _BRACKETS = ("()", "[]", "（）")
 _RARE_IN_VALUES = frozenset(";；、|｜/")
 _FIRST_SENTENCE = r"(?s:^.*?(?:[。！？]|(?<!\b[a-z])[.!?](?!\S)|$))"
+_SURNAME_FIRST = r"^[^\W\d][^,\d]{1,30}, [^,\d]{2,30}?(?=,|(?<!\b[a-z])\.|$)"  # less ", 1900-" or ", ed."
 _SENTENCE_END = re.compile(r"(?<!\b[A-Z][a-z])(?<!\b[A-Z][a-z]{2})[.。]$")  # not "St." or "Inc."
 _LABEL_NEXT = re.compile(r"[,;，；]\s*\w{1,12}[:：]")
 _MEASURE = re.compile(r"[\d.,]+ ?[^\W\d]+")
@@ -205,6 +206,8 @@ def _candidates(examples: Sequence[tuple[str, Span]], known: Collection[str]) ->
                 yield from _variants(base, 0.065 - 0.002 * len(prefix.split()), from_end=from_end, greedy=is_longer)
     if not "".join(lefts).strip() and sum(bool(_SENTENCE_END.search(value)) for value in values) >= 2:
         yield Cut(form=_FIRST_SENTENCE), 0.045
+    if not "".join(lefts).strip() and all(re.fullmatch(_SURNAME_FIRST, value, re.I) for value in values):
+        yield Cut(form=_SURNAME_FIRST), 0.045
     if form := form_of(values):
         tail = EXTENSION if form == PHONE else _RANGE_END
         if not any(re.match(tail, right) for right in rights):  # "4-6" where they had "4"

@@ -292,9 +292,8 @@ def propose(
         base = replace(base, unit=Unit("core", tuple(cores)))
     if piece.unit.kind == "run" and all(_splits_only_at_edges(hit.piece) for hit in alignment.hits.values()):
         base = replace(base, unit=piece.unit._replace(edges=True))
-    base = replace(
-        base, verbatim=any(cleaned([hit], base, alignment.shape) != [hit] for hit in alignment.hits.values())
-    )
+    trimmed = (cleaned([hit], replace(base, many=True), alignment.shape) != [hit] for hit in alignment.hits.values())
+    base = replace(base, verbatim=any(trimmed))
     cuts = _cuts(alignment, pages, base)
     if alignment.shape.numeric and all(map(_ends_line, alignment.hits.values())):  # the next line's words are no unit
         cuts = [(cut, doubt) for cut, doubt in cuts if not Cut(suffix=cut.suffix).worded]
@@ -328,8 +327,7 @@ def propose(
         hints = tuple(sorted(c for c in telling.difference(reader.clues) if not (labelled and c.kind == "nth")))
         names = tuple(clue for clue in hints if clue.kind == "name")  # beside its own label, a value may move
         # Words that merely stand beside it may change. Its gaps would then not be those of a missing field.
-        beside = {"label", "next"} if reader.by_name else {"label", "next", "after"}
-        marked = marked and (labelled or kinds.isdisjoint(beside))
+        marked = marked and (labelled or kinds.isdisjoint({"label", "next", "after"}))
         for cut, cut_doubt in cuts:
             for side, levels, side_doubt in placings:
                 if reader.tag or cut.labelled:

@@ -39,7 +39,7 @@ def cleaned(hits: list[Hit], reader: Reader, shape: Shape, parts: Collection[str
     first = _one_line(first) if reader.unit == WHOLE else first
     if shape.numeric and (traits(first.value)[1] in shape.forms or _TWO_UNITS.fullmatch(first.value)):
         return [first, *more]
-    if not (more or shape.numeric or reader.cut.form) and len(names := _linked_names(first, shape)) > 1:
+    if reader.many and not (more or shape.numeric or reader.cut.form) and len(names := _linked_names(first, shape)) > 1:
         return names
     if not reader.cut.form:
         first = _without_words(_without_extras(first, parts), reader, shape)

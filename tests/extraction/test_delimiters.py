@@ -6,6 +6,7 @@ from dipre_spider.extraction.cuts import Cut
 from dipre_spider.extraction.cutting import propose_cuts
 from dipre_spider.extraction.shapes import Shape
 from tests.extraction.test_other_fields import NAMES, TITLES, pages_of
+from tests.support.books import make_books
 from tests.support.situations import each, extract
 
 
@@ -232,3 +233,10 @@ def test_a_badge_before_each_seed_is_no_label(badge, layout):
 
     pages = pages_of(item, rows)
     assert extract("".join(pages.values()) if layout == "list" else pages, rows[:3], ("title", "shop")) == set(rows)
+
+
+def test_a_name_with_its_surname_first_ends_before_a_role_or_years():
+    rows = [(", ".join(name.split()[:2][::-1]), title) for name, title in make_books(12)]
+    tails = ", ed.", ", 1891-.", ".", "."
+    page = "".join(f"<p><b>{name}{tails[n % 4]}</b> <i>{title}</i></p>" for n, (name, title) in enumerate(rows))
+    assert extract(page, rows[:5]) == set(rows)
