@@ -248,7 +248,8 @@ def _varied(options: Sequence[Alignment]) -> list[Alignment]:
         for n, option in enumerate(options)
     ]
     heading = next((n for n, option in enumerate(options) if option.is_main_heading), None)  # never crowded out
-    tiers = [0 if n == heading else 2 if count > 1 else n > 1 for n, count in enumerate(views)]
+    after = next((n for n, option in enumerate(options) if option.follows), None)  # nor this, by the record above
+    tiers = [0 if n in {heading, after} else 2 if count > 1 else n > 1 for n, count in enumerate(views)]
     order = sorted(range(len(options)), key=lambda n: (-len(options[n].hits), tiers[n]))
     return [options[n] for n in order]
 

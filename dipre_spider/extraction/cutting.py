@@ -19,9 +19,10 @@ _FIRST_SENTENCE = r"(?s:^.*?(?:[。！？]|(?<!\b[a-z])[.!?](?!\S)|$))"
 _SURNAME_FIRST = r"^[^\W\d][^,\d]{1,30}, [^,\d]{2,30}?(?=,|(?<!\b[a-z])\.|$)"  # less ", 1900-" or ", ed."
 _SENTENCE_END = re.compile(r"(?<!\b[A-Z][a-z])(?<!\b[A-Z][a-z]{2})[.。]$")  # not "St." or "Inc."
 _LABEL_NEXT = re.compile(r"[,;，；]\s*\w{1,12}[:：]")
+_MARKS_AFTER_LABEL = re.compile(r"""[:：] ?([#"'“‘(\[]*)$""")
 _MEASURE = re.compile(r"[\d.,]+ ?[^\W\d]+")
 _CODE = re.compile(r"(?=.*\d)\S{8,}")
-_ENDING = re.compile(r" ?[(\[（|｜，；]|[,;] | [-–—/·•] ")
+_ENDING = re.compile(r" ?[(\[（|｜，；]|[,;] | [^\w\s] ")
 _ROLES = tuple("等著 等编 等編 主编 主編 编著 編著 著 编 編".split())  # any of them follows an author's name
 _HAN = re.compile(f"[{CJK}]")
 _WORD_NEXT = re.compile(r" [^\W\d]")
@@ -172,6 +173,8 @@ def _candidates(examples: Sequence[tuple[str, Span]], known: Collection[str]) ->
     prefixes += _delimiters(list(_masked(lefts, known)), before=True)
     suffixes = [""] if bare[1] else []
     suffixes += _delimiters(list(_masked(rights, known)), before=False)
+    if bare[1]:
+        yield from _past_marks(lefts, trim)
     # A word that follows a labelled code is there by chance.
     are_codes = bool(suffixes and _WORD_NEXT.match(suffixes[0])) and all(map(_CODE.fullmatch, values))
     for cut in (cut for prefix in prefixes[:2] for cut in word_after(prefix, values)):
@@ -224,6 +227,15 @@ def _candidates(examples: Sequence[tuple[str, Span]], known: Collection[str]) ->
         if prefix != CLAUSE and not any(LIST_SEPARATOR.search(value) or _is_sentence(value) for value in values):
             if any(len(Cut(prefix, split=True).spans(text)) > 1 for text, _ in examples):
                 yield Cut(prefix, split=True), 0.065
+
+
+def _past_marks(lefts: Sequence[str], trim: str) -> Iterator[tuple[Cut, float]]:
+    """Marks between a label and its value, such as quotes or "#", may be the examples' alone."""
+    found = [match for left in lefts if (match := _MARKS_AFTER_LABEL.search(left))]
+    if len(found) == len(lefts) and (marks := {mark for match in found for mark in match[1]}):
+        for prefix in _delimiters([match.string[: match.start(1)] for match in found], before=True):
+            if (cut := Cut(prefix, trim="".join(sorted(marks.union(trim))))).labelled:
+                yield cut, 0.033
 
 
 def _is_sentence(value: str) -> bool:

@@ -240,3 +240,15 @@ def test_a_name_with_its_surname_first_ends_before_a_role_or_years():
     tails = ", ed.", ", 1891-.", ".", "."
     page = "".join(f"<p><b>{name}{tails[n % 4]}</b> <i>{title}</i></p>" for n, (name, title) in enumerate(rows))
     assert extract(page, rows[:5]) == set(rows)
+
+
+def test_marks_after_a_label_may_be_the_seeds_alone():
+    rows = [(title, f"{15503 + n}" if n < 6 else f"{570 + n}") for n, (_, title) in enumerate(make_books(10))]
+    items = (f"<h3>{t}</h3><p>Order no.: {f'#[{code}]' if len(code) > 3 else code}</p>" for t, code in rows)
+    assert extract("".join(f"<div>{item}</div>" for item in items), rows[:3], ("title", "code")) == set(rows)
+
+
+def test_either_of_two_spaced_marks_may_end_a_value():
+    rows = make_books(12)
+    items = (f"<dt>{t}<dd>{name}{' / Al Gray' * (n % 3 < 2)} ~ Shelf {n}" for n, (name, t) in enumerate(rows))
+    assert extract(f"<dl>{''.join(items)}</dl>", rows[:3]) == set(rows)

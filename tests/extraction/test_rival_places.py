@@ -197,3 +197,20 @@ def test_a_menu_of_the_seeds_one_value_loses_to_a_labelled_place():
     assert filled(extract(pages_of(page, rows), rows[:3], ("title", "sort"))) == {
         row for n, row in enumerate(rows) if n % 6 != 5
     }
+
+
+def test_a_labelled_figure_wins_over_the_last_one_in_its_box():
+    rows = [(title, f"{n + 2}47" * (n != 9)) for n, title in enumerate(TITLES[:10])]
+
+    def page(n, title, count):
+        lines = "Over 90" * (n in {6, 8, 9}), count and f"Undergrads: {count}", "Guests: 1" * (n in {5, 7})
+        return f"<h1>{title}</h1><ul id=size>{''.join(f'<li>{line}</li>' for line in lines if line)}</ul>"
+
+    assert filled(extract(pages_of(page, rows), rows[:3], ("name", "count"))) == filled(rows)
+
+
+def test_the_record_above_may_have_the_seeds_value_too():
+    rows = [(title, "Hardcover" if n in {3, 10, 13} else "Paperback") for n, title in enumerate(TITLES[:16])]
+    filler = "<tr><td>&nbsp;</td><td><img src=a.gif></td></tr>" * 14
+    items = (f"<tr><td><a class=t>{t}</a></td></tr>{filler * 2}<tr><td class=v>{b}</td></tr>{filler}" for t, b in rows)
+    assert extract(f"<table>{''.join(items)}</table>", [rows[2], rows[5], rows[8]], ("title", "format")) == set(rows)
