@@ -23,6 +23,7 @@ class Choice:
     labelled: bool
     named: bool
     guessed: bool = False  # it serves several records, though no two examples showed that
+    values: Sequence[str] = ()  # what it read in each record of the sample
 
 
 def choose_column(
@@ -46,7 +47,7 @@ def choose_column(
     proposal = first.proposal
     named = proposal.labelled or first.named
     column = Column(tuple(readers), learned, witnesses=_witnesses(first, trials))
-    return Choice(column, proposal.doubt, proposal.labelled, named, proposal.guessed)
+    return Choice(column, proposal.doubt, proposal.labelled, named, proposal.guessed, first.values)
 
 
 def _hinted(trial: Trial) -> Reader:

@@ -137,22 +137,18 @@ class Workbench:
             known = {e: (found, self.examples[e][f]) for e, found in own.items() if self.examples[e][f]}
             apart = self._apart(layout.proposals[f], known, choices)
             name, borrowed = self.lesson.schema.fields[f], self.lesson.borrowed
-            taken = self._taken(f, choices, sample) if layout.anchor is None else []
-            choice = (
-                choose_column(apart, known, sample, name=name, borrowed=borrowed, taken=taken)
-                if known and sample
-                else None
-            )
+            taken = self._taken(f, choices) if layout.anchor is None else []
+            choice = known and sample and choose_column(apart, known, sample, name=name, borrowed=borrowed, taken=taken)
             if choice:
                 choices[f] = choice
             elif f == layout.lead or (known and f in self.lesson.schema.needed):
                 return None
         return replace(layout, choices=choices) if len(choices) >= min(2, len(self.fields)) else None
 
-    def _taken(self, field: int, choices: Mapping[int, Choice], sample: Sequence[Slot]) -> list[list[str]]:
+    def _taken(self, field: int, choices: Mapping[int, Choice]) -> list[tuple[str, ...]]:
         """In each record, the values of the other fields. Those that hold this one's in the examples do not count."""
-        apart = [c.column for f, c in choices.items() if sum(e[field] in e[f] for e in self.examples) < 2]
-        return [[hit.value for column in apart for hit in read_field(slot, column)[0][:1]] for slot in sample]
+        apart = (c.values for f, c in choices.items() if sum(e[field] in e[f] for e in self.examples) < 2)
+        return list(zip(*apart, strict=True))
 
     def _apart(self, proposals: list[Proposal], known: Known, choices: Mapping[int, Choice]) -> list[Proposal]:
         """Where the examples have one value in two fields, the second field must be read in another place."""

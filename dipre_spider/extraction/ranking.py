@@ -218,8 +218,8 @@ def _discount_shifts(trials: list[Trial], shape: Shape) -> None:
     labelled = [trial for trial in plains if trial.proposal.labelled]
     for trial in trials:
         may_shift = trial.reader.positional or trial.leans
-        picks_a_figure = bool(trial.reader.cut.form) and not trial.reader.cut.worded
-        if not may_shift and ((trial.named and not picks_a_figure) or trial.explained):
+        picks_by_form = bool(trial.reader.cut.form) and not trial.reader.cut.worded
+        if not may_shift and ((trial.named and not picks_by_form) or trial.explained):
             continue
         if plain := next(filter(trial.shares_place, plains if may_shift else labelled), None):
             usual = _usual(trial, plain)

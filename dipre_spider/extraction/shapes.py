@@ -21,6 +21,7 @@ _EMAIL = re.compile(r"[^\s@]{1,64}@[^\s@]{1,250}\.[A-Za-z]{2,24}")
 _CHECKED = re.compile(r"[\d-]{7,}[Xx]")  # a check digit of ten
 LABELLED = re.compile(r"[^\W\d]{2,15}(?: [^\W\d]{1,15}){0,2} ?[:：]")
 _DATED = re.compile(rf"{ANY_DATE}\W*", re.I)
+# What may stand in a column of each family, though its form is new.
 _SPELLINGS: dict[str, Callable[[str], object]] = {
     "phone": is_phone,
     "date": re.compile(rf"{_DATED.pattern}|(?:1[5-9]|20)\d\d年?", re.I).fullmatch,
@@ -103,6 +104,7 @@ class Shape:
     """The kinds, forms and lengths that a column has shown.
 
     `regularity` is the share of values whose form was seen before: near 1 for phone numbers.
+    `family` is "phone", "date" or "street", if most values are one.
     """
 
     kinds: tuple[str, ...]
@@ -121,8 +123,9 @@ class Shape:
         forms = {traits(value)[1] for value in distinct}
         lengths = list(map(_size, distinct))
         regularity = round(1 - len(forms) / len(distinct), 2)
-        family, count = Counter(map(_family, distinct[:20])).most_common(1)[0]
-        family = family if 2 * count > len(distinct[:20]) else ""
+        family = next(
+            (name for name, count in Counter(map(_family, distinct)).items() if 2 * count > len(distinct)), ""
+        )
         return cls(tuple(sorted(kinds)), tuple(sorted(forms)[:40]), regularity, min(lengths), max(lengths), family)
 
     @cached_property

@@ -26,6 +26,7 @@ _SENTENCE_GOES_ON = re.compile(r"[^\W\d] [a-z]+ $|[(\[]$|[,，、] ?$")
 _FIGURE_IN_WORDS = re.compile(r"(?:[^\W\d][^\d:：]{1,20}[:：] ?)?(\S*\d)(?:[.;:] [^\W\d].*| ?[*†‡]+| \([^()]+\))?")
 _PART_TAGS = frozenset({"span", "em", "i", "small", "a", "label", "div", "font", "sup"})
 BARE_TAGS = "a", "span", "i", "em"  # without a class, these may wrap any part of a value
+_LONGEST_ITEM = 2000  # characters; a longer piece may hold many records, and is not searched anew for each
 _ARROWS = ">", "»", "›", "→"  # end a link that leads on, and names nothing
 _TAG_CLASS = re.compile(r"\b(?:label|tag|flag|status|ribbon)\b")
 
@@ -63,8 +64,10 @@ def _up_to_next_label(value: str, reader: Reader, shape: Shape) -> int:
 def _one_line(hit: Hit) -> Hit:
     """A value that is cut from an element keeps to the line on which its delimiter stands."""
     piece = hit.piece
+    if not hit.end - hit.start < len(piece.text) <= _LONGEST_ITEM or " " not in hit.value:
+        return hit
     has_before, has_after = (any(map(str.isalnum, side)) for side in (hit.before, hit.after))
-    if not (has_before or has_after) or " " not in hit.value or piece.element.css_first("br") is None:
+    if not (has_before or has_after) or piece.element.css_first("br") is None:
         return hit
     lines, at = [], 0
     for line in piece.page.pieces(piece.element, LINE)[:20]:
@@ -82,7 +85,7 @@ def _one_line(hit: Hit) -> Hit:
 def _linked_names(hit: Hit, shape: Shape) -> list[Hit]:
     """Links with only commas or "and" between them are several values, though each example was one."""
     piece = hit.piece
-    if not (piece.unit.visible and LIST_SEPARATOR.search(hit.value)):
+    if not (piece.unit.visible and len(piece.text) <= _LONGEST_ITEM and LIST_SEPARATOR.search(hit.value)):
         return []
     if "," in hit.value and traits(hit.value)[1] in shape.forms:  # "Tampa, FL" is one value, linked or not
         return []
