@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import islice
 from math import log1p
+from operator import attrgetter
 
 from dipre_spider.extraction.clues import NEAR, POSITION_KINDS, Clue, all_clues, best_names, is_first_heading
 from dipre_spider.extraction.cuts import Cut
@@ -247,9 +248,10 @@ def _varied(options: Sequence[Alignment]) -> list[Alignment]:
         sum(option.resembles(other) for other in options[:n] if other.is_outermost >= option.is_outermost)
         for n, option in enumerate(options)
     ]
-    heading = next((n for n, option in enumerate(options) if option.is_main_heading), None)  # never crowded out
-    after = next((n for n, option in enumerate(options) if option.follows), None)  # nor this, by the record above
-    tiers = [0 if n in {heading, after} else 2 if count > 1 else n > 1 for n, count in enumerate(views)]
+    # Never crowded out: the heading, a labelled place, and one after the anchor. Before it may be the record above.
+    kinds = attrgetter("is_main_heading"), attrgetter("true_label"), attrgetter("follows")
+    kept = {next((n for n, option in enumerate(options) if is_one(option)), None) for is_one in kinds}
+    tiers = [0 if n in kept else 2 if count > 1 else n > 1 for n, count in enumerate(views)]
     order = sorted(range(len(options)), key=lambda n: (-len(options[n].hits), tiers[n]))
     return [options[n] for n in order]
 

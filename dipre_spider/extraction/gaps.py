@@ -114,8 +114,8 @@ def _fills_under_other_labels(best: Trial, sure: Trial, slots: Sequence[Slot]) -
     fills, filled = _sides(best, sure, slots)
     agreed = (hit for hit, value in zip(best.hits, sure.values, strict=True) if hit and value)
     labels = set(map(_label_in_text, fills)) - {"", *map(_label_in_text, [*agreed, *(hit for _, hit in filled)])}
-    if labels and not any(hit.before.rstrip().endswith(LABEL_ENDS) for hit in fills):  # mentioned only in passing
-        return True
+    if labels and sure.proposal.labelled and not any(hit.before.rstrip().endswith(LABEL_ENDS) for hit in fills):
+        return True  # they are mentioned in passing
     around = ([hit, *slot.candidates(best.reader)[:10]] for slot, hit in filled if labels)
     return sum(any(label in hit.piece.element.text() for hit in hits for label in labels) for hits in around) > 1
 
