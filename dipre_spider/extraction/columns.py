@@ -62,6 +62,8 @@ def _fallbacks(first: Trial, others: Sequence[Trial], shape: Shape, slots: Seque
         safe = trial.plain or (counts_alike and not trial.rivalry and not trial.reader.skip)
         vouched = trial.explained or not first.explained or _has_own_name(trial.reader)
         near = trial.reader.tag and trial.reader.reach <= first.reader.reach + 1 and trial.reader.is_within
+        if trial.reader.side != first.reader.side:  # in a sorted list, the next record's value often agrees
+            near = near and all(slot.surrounds(hit) for slot, hit in zip(slots, trial.hits, strict=True) if hit)
         # Where the element that the page names is missing, a part of the text around it is something else.
         vouched &= (
             trial.explained

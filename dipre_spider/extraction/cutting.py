@@ -43,7 +43,8 @@ def _delimiters(contexts: Sequence[str], *, before: bool) -> list[str]:
     """
     step = -1 if before else 1
     tokens = [["0" if t.isdigit() else t for t in TOKEN.findall(text)][::step] for text in contexts if text.strip()]
-    shared = shared_start(tokens)[:12]
+    lowered = [[token.lower() for token in each[:12]] for each in tokens]  # "By Al" is like "Recipe by Bo"
+    shared = min(tokens, default=[])[: len(shared_start(lowered))]
     is_label = before and "".join(shared[:2]).strip()[:1] in LABEL_ENDS
     if len(tokens) == 1 and not is_label:  # other words beside one example say nothing of the others
         shared = list(takewhile(lambda token: not token[0].isalpha(), shared))

@@ -68,7 +68,9 @@ def _may_yield(best: Trial, other: Trial, shape: Shape, slots: Sequence[Slot]) -
 
 def _may_be_chance(other: Trial, best: Trial, shape: Shape, slots: Sequence[Slot]) -> bool:
     """The examples' pages may happen to share a sentence, or the words beside an element."""
-    if other.reader.cut.spoken and other.reader.side == "page":
+    cut = other.reader.cut
+    opens_sentence = cut.suffix[1:2].islower() and not (cut.prefix or shape.numeric)  # "Ann Lee lives in"
+    if other.reader.side == "page" and (cut.spoken or opens_sentence):
         return True
     return not other.explained and (is_cut_around(other, best) or _is_miscut(other, best, shape, slots))
 

@@ -252,3 +252,9 @@ def test_either_of_two_spaced_marks_may_end_a_value():
     rows = make_books(12)
     items = (f"<dt>{t}<dd>{name}{' / Al Gray' * (n % 3 < 2)} ~ Shelf {n}" for n, (name, t) in enumerate(rows))
     assert extract(f"<dl>{''.join(items)}</dl>", rows[:3]) == set(rows)
+
+
+def test_a_delimiter_may_differ_in_case():
+    examples = [("By Al Gray", (3, 10)), ("Recipe by Bo Wu", (10, 15)), ("Sent in by Cy Day", (11, 17))]
+    cut, _ = propose_cuts(examples, borrowed=False)[0]
+    assert cut.spans("Recipe by Mei W. Langton") == [(10, 24)]

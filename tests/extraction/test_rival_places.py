@@ -214,3 +214,21 @@ def test_the_record_above_may_have_the_seeds_value_too():
     filler = "<tr><td>&nbsp;</td><td><img src=a.gif></td></tr>" * 14
     items = (f"<tr><td><a class=t>{t}</a></td></tr>{filler * 2}<tr><td class=v>{b}</td></tr>{filler}" for t, b in rows)
     assert extract(f"<table>{''.join(items)}</table>", [rows[2], rows[5], rows[8]], ("title", "format")) == set(rows)
+
+
+def test_in_a_sorted_list_a_gap_is_not_filled_from_the_record_above():
+    rows = [(title, f"8.{9 - n // 12}" * (n != 17)) for n, title in enumerate(TITLES)]
+    items = (
+        f"<li><h2>{title}</h2><div>{points and f'<b class=point>{points}</b>'}</div></li>" for title, points in rows
+    )
+    found = extract(f"<ul>{''.join(items)}</ul>", [rows[3], rows[8], rows[15]], ("title", "rating"))
+    assert filled(found) == filled(rows)
+
+
+def test_a_sentence_that_opens_with_the_value_says_nothing_of_pages_without_it():
+    def page(n, title, name):
+        about = f"<h3>About the Author</h3><p>{name} lives in Elmton.</p>" * (n % 4 != 3)
+        by = f"<a>{name}</a> <span>(Author)</span>{f', <a>{NAMES[n + 12]}</a> <span>(Author)</span>' * (n % 2)}"
+        return f"<h1>{title}</h1><div>{by}</div><section>{about}</section>"
+
+    assert extract(pages_of(page, PEOPLE), PEOPLE[:3], ("title", "who")) >= set(PEOPLE)
