@@ -159,8 +159,8 @@ def _literal(text: str) -> str:
     body = re.sub(r"(?<=[a-z]{3})s?$", "s?", body, count=1)  # 1 store, 2 stores
     body = body.replace(r"\d+", r"\d+(?:(?<=\d{9})x)?")  # a check digit may be an X
     starts, ends = (char.isascii() and char.isalpha() for char in (text[:1], text[-1:]))
-    if len(text) > 1 and not any(map(str.isalnum, text)):  # at the end of a piece, it has lost its space
-        body = re.sub(r"\\ $", "(?: |$)", body)
+    if len(text) > 1 and not any(map(str.isalnum, text)):  # at the edge of a piece, it has lost its space
+        body = re.sub(r"^\\ ", "(?:^| )", re.sub(r"\\ $", "(?: |$)", body))
     return _NO_APPENDAGE * (text == ", ") + "(?<![a-z])" * starts + body + "(?![a-z])" * ends
 
 

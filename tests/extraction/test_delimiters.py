@@ -258,3 +258,8 @@ def test_a_delimiter_may_differ_in_case():
     examples = [("By Al Gray", (3, 10)), ("Recipe by Bo Wu", (10, 15)), ("Sent in by Cy Day", (11, 17))]
     cut, _ = propose_cuts(examples, borrowed=False)[0]
     assert cut.spans("Recipe by Mei W. Langton") == [(10, 24)]
+
+
+def test_a_mark_may_open_a_piece_whose_first_item_is_missing():
+    assert Cut(" / ", nth=-1).spans("/ VHS") == [(2, 5)]
+    assert Cut(" / ", " / ").spans("/ 1999 / VHS") == [(2, 6)]
