@@ -2,6 +2,8 @@
 
 import re
 
+FAX_LABELS = "fax", "传真"  # as labels are compared
+
 _NO_FAX = r"(?<![Ff]ax: )(?<![Ff]ax )(?<![传傳]真[:：])"
 _START = r"(?<![A-Za-z\d.(+-])(?:\+\d{1,3}[ .-]?|1[ .-])?"
 _AREA = r"(?:[(（]\d{2,4}[)）]|\d{3,4})[ ./－-]{0,2}"

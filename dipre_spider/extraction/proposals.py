@@ -28,6 +28,7 @@ from dipre_spider.extraction.hits import Hit, find_pieces, overlaps
 from dipre_spider.extraction.labels import as_label, has_true_label
 from dipre_spider.extraction.page import COMPLETED, LINE, WHOLE, Page, Piece, Unit, ancestors, cell_around, tooltip
 from dipre_spider.extraction.patterns import ANY_HEADING, Reader, Side
+from dipre_spider.extraction.phones import FAX_LABELS
 from dipre_spider.extraction.trimming import cleaned
 from dipre_spider.extraction.visible import BLOCKS, raw_text
 
@@ -194,7 +195,9 @@ def _other_labels(alignment: Alignment, base: Reader) -> Clues:
     like = replace(base, clues=tuple(sorted(_only(alignment.shared, "tag", below=2) | _only(alignment.shared, "path"))))
     beside = (piece for hit in hits for piece in find_pieces(hit.piece.page, like)[:_MAX_LABELS])
     shown = Counter(label for label, _ in {(measure(p, "label"), p.page) for p in beside if has_true_label(p)})
-    labels = {label for label, pages in shown.items() if pages > 1} - {measure(hit.piece, "label") for hit in hits}
+    labels = {label for label, pages in shown.items() if pages > 1}
+    labels.update(FAX_LABELS if alignment.shape.family == "phone" else ())
+    labels -= {measure(hit.piece, "label") for hit in hits}
     return frozenset([Clue("label_not", " ".join(sorted(labels)))] if labels else [])
 
 

@@ -35,7 +35,7 @@ def cleaned(hits: list[Hit], reader: Reader, shape: Shape, parts: Collection[str
     """The hits, less what only this record has beside its value."""
     if reader.verbatim:
         return hits
-    first, *more = hits
+    first, more = hits[0], [hit for hit in hits[1:] if not hit.value.endswith(_ARROWS)]
     first = _street_below(first, shape) if reader.unit == LINE and reader.cut.whole else first
     first = _one_line(first) if reader.unit == WHOLE else first
     if shape.numeric and (traits(first.value)[1] in shape.forms or _TWO_UNITS.fullmatch(first.value)):
@@ -151,14 +151,19 @@ def _without_remarks(hit: Hit, reader: Reader, shape: Shape) -> Hit:
 
 
 def _without_next_field(hit: Hit) -> Hit:
-    """Some rows have a further line with a label of its own: "Country: Japan"."""
+    """Some rows have a further line with a label of its own, as "Country: Japan" has, or in other type."""
     piece = hit.piece
-    if piece.unit.kind != "whole" or not re.search("[:：]", piece.text):
+    if piece.unit.kind != "whole" or not (re.search("[:：]", piece.text) or piece.element.css_first("br")):
         return hit
     first, *lines = piece.page.pieces(piece.element, LINE) or [piece]
-    if lines and all(LABEL_FIRST.match(line.text) for line in lines) and piece.text.startswith(first.text):
+    apart = (LABEL_FIRST.match(line.text) or _is_emphasised(line) > _is_emphasised(first) for line in lines)
+    if lines and all(apart) and piece.text.startswith(first.text):
         return hit._replace(end=min(hit.end, len(first.text))) if hit.start < len(first.text) else hit
     return hit
+
+
+def _is_emphasised(line: Piece) -> bool:
+    return all(node.tag in {"b", "strong", "i", "em", "small"} or _is_blank(node) for node in line.nodes)
 
 
 class Part(NamedTuple):

@@ -86,3 +86,12 @@ def test_a_number_under_another_label_does_not_stand_in_for_a_missing_one():
 
 def test_an_area_code_alone_is_no_phone_number():
     assert Shape.of(["773.555.0142", "503-555-0105", "504-555-0179"]).is_misfit("(727)")
+
+
+def test_a_fax_number_does_not_stand_in_for_a_missing_phone():
+    def page(n, title, phone):
+        lines = [("tel", phone)] * bool(phone) + [("fax", f"50{n}.555.090{n}")] * (n > 2)
+        return f"<h1>{title}</h1><div class=pod>{''.join(f'<div><em>{a}</em> {b}</div>' for a, b in lines)}</div>"
+
+    found, rows = read(page, [f"41{n}.555.010{n}" * (n != 7) for n in range(10)], "number")
+    assert {row for row in found if row[1]} == {row for row in rows if row[1]}

@@ -282,3 +282,18 @@ def test_a_street_is_found_under_other_lines_and_may_spell_its_number():
 
     pages = pages_of(page, rows)
     assert extract(dict(list(pages.items())[:7]), rows[:3], ("name", "street"), later=pages) == set(rows)
+
+
+def test_a_link_to_more_is_no_further_value():
+    rows = [(title, NAMES[n]) for n, title in enumerate(TITLES[:10])]
+    more = " / <a href=/by/all>more &gt;&gt;</a>"
+    items = (f"<h3>{t}</h3><p>Cast: <a href=/by/{n}>{a}</a>{more * (n > 6)}</p>" for n, (t, a) in enumerate(rows))
+    assert extract("".join(f"<li>{item}</li>" for item in items), rows[:3], ("title", "cast")) == set(rows)
+
+
+@pytest.mark.parametrize(("line", "kept"), [("<b>Unabridged</b>", ""), ("Large Print", " Large Print")])
+def test_a_further_line_in_other_type_is_a_remark(line, kept):
+    rows = [(title, ("Paperback", "Hardcover")[n % 2]) for n, title in enumerate(TITLES[:10])]
+    items = (f"<h3>{t}</h3><span class=kind>{k}{f'<br>{line}' * (n == 8)}</span>" for n, (t, k) in enumerate(rows))
+    expected = {(title, kind + kept * (n == 8)) for n, (title, kind) in enumerate(rows)}
+    assert extract("".join(f"<li>{item}</li>" for item in items), rows[:3], ("title", "format")) == expected
