@@ -7,13 +7,13 @@ from dataclasses import replace
 
 from dipre_spider.extraction.cuts import LIST_SEPARATOR, SPACED_MARK, Cut, word_after
 from dipre_spider.extraction.entries import values_under
+from dipre_spider.extraction.extras import BARE_TAGS, marked_parts
 from dipre_spider.extraction.hits import Hit, Slot
 from dipre_spider.extraction.labels import as_label, next_words, text_after, wording
 from dipre_spider.extraction.page import Unit
 from dipre_spider.extraction.patterns import Column, Reader
 from dipre_spider.extraction.relabelled import under_other_labels
 from dipre_spider.extraction.trials import identity
-from dipre_spider.extraction.trimming import BARE_TAGS, marked_parts
 from dipre_spider.extraction.unmarked import as_span, at_full_price, with_spans, without_link
 
 _BETWEEN_ITEMS = re.compile(rf"{LIST_SEPARATOR.pattern}|{SPACED_MARK.pattern}")

@@ -216,7 +216,9 @@ def test_linked_names_in_a_line_are_several_values(between):
     rows = [(title, NAMES[n]) for n, title in enumerate(TITLES[:10])]
 
     def page(n, title, name):
-        names = between.join(f"<a href=/by/{n}>{each}</a>" for each in (name, *NAMES[20:22])) if n == 8 else name
+        names = (
+            between.join(f"<a href=/by/{n}>{each}</a>" for each in (name, *NAMES[20:22], "All »")) if n == 8 else name
+        )
         return f"<h1>{title}</h1><p class=byline>By {names}</p>"
 
     expected = {*rows, (TITLES[8], NAMES[20]), (TITLES[8], NAMES[21])}
