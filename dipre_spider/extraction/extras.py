@@ -16,6 +16,7 @@ _SENTENCE_GOES_ON = re.compile(r"[^\W\d] [a-z]+ $|[(\[]$|[,，、] ?$")
 _PART_TAGS = frozenset({"span", "em", "i", "small", "a", "label", "div", "font", "sup"})
 BARE_TAGS = "a", "span", "i", "em"  # without a class, these may wrap any part of a value
 ARROWS = ">", "»", "›", "→"  # end a link that leads on, and names nothing
+LONGEST_ITEM = 2000  # characters; a longer piece may hold many records, and is not searched anew for each
 _TAG_CLASS = re.compile(r"\b(?:label|tag|flag|status|ribbon)\b")
 
 
@@ -31,7 +32,8 @@ class Part(NamedTuple):
 
 def marked_parts(hit: Hit) -> Iterator[Part]:
     piece = hit.piece
-    nodes = piece.nodes if piece.unit.visible else []
+    is_item = len(piece.text) - (hit.end - hit.start) <= LONGEST_ITEM
+    nodes = piece.nodes if piece.unit.visible and is_item else []
     while len(nodes := [node for node in nodes if not is_blank(node)]) == 1:
         nodes = list(islice(nodes[0].iter(include_text=True), 30)) if nodes[0].is_element_node else []
     end = 0

@@ -2,12 +2,10 @@
 
 import re
 
-from dipre_spider.extraction.extras import is_blank
+from dipre_spider.extraction.extras import LONGEST_ITEM, is_blank
 from dipre_spider.extraction.hits import Hit
 from dipre_spider.extraction.page import LINE, Piece
 from dipre_spider.extraction.shapes import LABEL_FIRST, Shape, is_street
-
-LONGEST_ITEM = 2000  # characters; a longer piece may hold many records, and is not searched anew for each
 
 
 def one_line(hit: Hit) -> Hit:

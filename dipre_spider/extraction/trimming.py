@@ -5,10 +5,10 @@ from collections.abc import Collection
 from itertools import chain, islice
 
 from dipre_spider.extraction.cuts import LIST_SEPARATOR
-from dipre_spider.extraction.extras import ARROWS, without_extras
+from dipre_spider.extraction.extras import ARROWS, LONGEST_ITEM, without_extras
 from dipre_spider.extraction.folding import SUPERSCRIPTS
 from dipre_spider.extraction.hits import Hit
-from dipre_spider.extraction.lines import LONGEST_ITEM, one_line, street_below, without_further_lines
+from dipre_spider.extraction.lines import one_line, street_below, without_further_lines
 from dipre_spider.extraction.page import LINE, WHOLE, Piece, is_old_figure
 from dipre_spider.extraction.patterns import Reader
 from dipre_spider.extraction.series import MAX_VALUES_OF_A_FIELD
