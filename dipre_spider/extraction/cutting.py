@@ -211,7 +211,7 @@ def _candidates(examples: Sequence[tuple[str, Span]], known: Collection[str]) ->
     if not "".join(lefts).strip() and sum(bool(_SENTENCE_END.search(value)) for value in values) >= 2:
         yield Cut(form=_FIRST_SENTENCE), 0.045
     if not "".join(lefts).strip() and all(re.fullmatch(_SURNAME_FIRST, value, re.I) for value in values):
-        yield Cut(form=_SURNAME_FIRST), 0.045
+        yield Cut(form=_SURNAME_FIRST), 0.058  # after a delimiter, which also ends a name with no comma
     if form := form_of(values):
         tail = EXTENSION if form == PHONE else _RANGE_END
         if not any(re.match(tail, right) for right in rights):  # "4-6" where they had "4"

@@ -263,3 +263,9 @@ def test_a_delimiter_may_differ_in_case():
 def test_a_mark_may_open_a_piece_whose_first_item_is_missing():
     assert Cut(" / ", nth=-1).spans("/ VHS") == [(2, 5)]
     assert Cut(" / ", " / ").spans("/ 1999 / VHS") == [(2, 6)]
+
+
+def test_a_name_with_no_comma_is_read_among_those_with_their_surname_first():
+    rows = [(", ".join(name.split()[:2][::-1]), title) for name, title in make_books(8)] + [("Homer", "The Iliad")]
+    items = [f"<p><b>{name}. Shelf {n}</b> <i>{title}</i></p>" for n, (name, title) in enumerate(rows)]
+    assert extract("".join(items[:8]), rows[:3], later={"/2.html": "".join(items)}) == set(rows)
