@@ -62,8 +62,6 @@ def _fallbacks(first: Trial, others: Sequence[Trial], shape: Shape, slots: Seque
         safe = trial.plain or (counts_alike and not trial.rivalry and not trial.reader.skip)
         vouched = trial.explained or not first.explained or _has_own_name(trial.reader)
         near = trial.reader.tag and trial.reader.reach <= first.reader.reach + 1 and trial.reader.is_within
-        if trial.reader.side != first.reader.side:  # in a sorted list, the next record's value often agrees
-            near = near and all(slot.surrounds(hit) for slot, hit in zip(slots, trial.hits, strict=True) if hit)
         # Where the element that the page names is missing, a part of the text around it is something else.
         vouched &= (
             trial.explained
@@ -76,11 +74,21 @@ def _fallbacks(first: Trial, others: Sequence[Trial], shape: Shape, slots: Seque
         repeats = sum(_source(other.reader) == _source(trial.reader) for other in [first, *kept])
         if safe and vouched and near and repeats < 1 + bool(fills) and trial.agreement(first) >= 0.9:
             disputed = fills and are_disputed(trial, fills, others)
-            if not disputed and not fills_from_another_field(trial, first, slots):
+            if (
+                not disputed
+                and _keeps_to_record(trial, first, slots)
+                and not fills_from_another_field(trial, first, slots)
+            ):
                 kept.append(trial)
             if len(kept) == _MAX_FALLBACKS:
                 break
     return list(map(_hinted, kept))
+
+
+def _keeps_to_record(trial: Trial, first: Trial, slots: Sequence[Slot]) -> bool:
+    """On the anchor's other side may stand the next record's value, which often agrees in a sorted list."""
+    inside = (slot.surrounds(hit) for slot, hit in zip(slots, trial.hits, strict=True) if hit)
+    return trial.reader.side == first.reader.side or all(inside)
 
 
 def _by_label_or_class(first: Trial, slots: Sequence[Slot]) -> list[Reader]:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
 
-from dipre_spider.extraction.cuts import CLAUSE, EITHER, LIST_SEPARATOR, TOKEN, Cut, is_icon, word_after
+from dipre_spider.extraction.cuts import CLAUSE, EITHER, LIST_SEPARATOR, SPACED_MARK, TOKEN, Cut, is_icon, word_after
 from dipre_spider.extraction.dates import ANY_DATE
 from dipre_spider.extraction.folding import CJK, LABEL_ENDS, Span
 from dipre_spider.extraction.phones import EXTENSION, PHONE, is_phone
@@ -22,7 +22,7 @@ _LABEL_NEXT = re.compile(r"[,;，；]\s*\w{1,12}[:：]")
 _MARKS_AFTER_LABEL = re.compile(r"""[:：] ?([#"'“‘(\[]*)$""")
 _MEASURE = re.compile(r"[\d.,]+ ?[^\W\d]+")
 _CODE = re.compile(r"(?=.*\d)\S{8,}")
-_ENDING = re.compile(r" ?[(\[（|｜，；]|[,;] | [^\w\s] ")
+_ENDING = re.compile(rf" ?[(\[（|｜，；]|[,;] |{SPACED_MARK.pattern}")
 _ROLES = tuple("等著 等编 等編 主编 主編 编著 編著 著 编 編".split())  # any of them follows an author's name
 _HAN = re.compile(f"[{CJK}]")
 _WORD_NEXT = re.compile(r" [^\W\d]")
@@ -208,9 +208,10 @@ def _candidates(examples: Sequence[tuple[str, Span]], known: Collection[str]) ->
             for prefix in prefixes if suffix.strip() not in {CLAUSE, "-"} else ():  # a hyphen joins a word's parts
                 base = Cut(prefix, suffix.strip(), trim=",.;:")
                 yield from _variants(base, 0.065 - 0.002 * len(prefix.split()), from_end=from_end, greedy=is_longer)
-    if not "".join(lefts).strip() and sum(bool(_SENTENCE_END.search(value)) for value in values) >= 2:
+    opens_piece = not "".join(lefts).strip()
+    if opens_piece and sum(bool(_SENTENCE_END.search(value)) for value in values) >= 2:
         yield Cut(form=_FIRST_SENTENCE), 0.045
-    if not "".join(lefts).strip() and all(re.fullmatch(_SURNAME_FIRST, value, re.I) for value in values):
+    if opens_piece and all(re.fullmatch(_SURNAME_FIRST, value, re.I) for value in values):
         yield Cut(form=_SURNAME_FIRST), 0.058  # after a delimiter, which also ends a name with no comma
     if form := form_of(values):
         tail = EXTENSION if form == PHONE else _RANGE_END
@@ -219,7 +220,7 @@ def _candidates(examples: Sequence[tuple[str, Span]], known: Collection[str]) ->
         if all(len(re.findall(form, text, re.I)) == 1 for text, _ in examples):  # a delimiter could only miss it
             if all(map(_MEASURE.fullmatch, values)):
                 form = rf"{form}(?:\.? ?{form})*"  # "1 h 20 min" where the examples had "45 min"
-            yield Cut(form=form), 0.049 if not "".join(lefts).strip() else 0.052
+            yield Cut(form=form), 0.049 if opens_piece else 0.052
         yield from _by_form(form, prefixes, suffixes, [not "".join(side).strip() for side in (lefts, rights)])
         if not form.startswith(_NUMBER) and all(map(str.isdigit, values)):  # they may be equally long by chance
             told = (prefix for prefix in prefixes if prefix.rstrip().endswith((*LABEL_ENDS, "#")))

@@ -106,14 +106,14 @@ def _is_the_figure(best: Trial, narrower: Trial) -> bool:
     )
 
 
-def _sides(best: Trial, sure: Trial, slots: Sequence[Slot]) -> tuple[list[Hit], list[tuple[Slot, Hit]]]:
+def _fills_and_filled(best: Trial, sure: Trial, slots: Sequence[Slot]) -> tuple[list[Hit], list[tuple[Slot, Hit]]]:
     """What the best reads in the sure one's gaps, and some of what the sure one reads."""
     fills = [hit for hit, value in zip(best.hits, sure.values, strict=True) if hit and not value]
     return fills, [(slot, hit) for slot, hit in zip(slots, sure.hits, strict=True) if hit][:20]
 
 
 def _fills_under_other_labels(best: Trial, sure: Trial, slots: Sequence[Slot]) -> bool:
-    fills, filled = _sides(best, sure, slots)
+    fills, filled = _fills_and_filled(best, sure, slots)
     agreed = (hit for hit, value in zip(best.hits, sure.values, strict=True) if hit and value)
     labels = set(map(_label_in_text, fills)) - {"", *map(_label_in_text, [*agreed, *(hit for _, hit in filled)])}
     if labels and sure.proposal.labelled and not any(hit.before.rstrip().endswith(LABEL_ENDS) for hit in fills):
@@ -124,7 +124,7 @@ def _fills_under_other_labels(best: Trial, sure: Trial, slots: Sequence[Slot]) -
 
 def fills_from_another_field(best: Trial, sure: Trial, slots: Sequence[Slot]) -> bool:
     """Whether the labels or elements that fill the gaps also stand beside the value. Its other forms would not."""
-    fills, filled = _sides(best, sure, slots)
+    fills, filled = _fills_and_filled(best, sure, slots)
     if not fills or not filled:
         return False
     if _fills_under_other_labels(best, sure, slots):

@@ -154,9 +154,10 @@ def _sides(alignment: Alignment, anchors: Mapping[int, Hit]) -> Iterator[tuple[S
     if rows_down := _rows_apart(pairs):
         yield "column", rows_down, 0.0
     follows = pairs[0][1].spot >= pairs[0][0].spot
+    reaches = [reach(*pair) for pair in pairs]
     # What stands before a heading more often ends the record above.
-    over_heading = not follows and pairs[0][0].piece.element.tag in HEADINGS and reach(*pairs[0]) > 0
-    reaches = sorted(reach(*pair) for pair in pairs)
+    over_heading = not follows and pairs[0][0].piece.element.tag in HEADINGS and reaches[0] > 0
+    reaches.sort()
     for levels in dict.fromkeys([reaches[len(reaches) // 2], reaches[-1]]):  # one example may have matched afar
         yield "after" if follows else "before", levels, 0.004 * levels + 0.05 * over_heading
     if not follows:
