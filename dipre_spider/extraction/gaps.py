@@ -61,9 +61,9 @@ def _may_yield(best: Trial, other: Trial, shape: Shape, slots: Sequence[Slot]) -
         return not best.sure
     if other.reader.cut.labelled and best.reader.positional and not best.reader.cut.whole:
         return True
-    if other.explained and _fills_under_other_labels(best, other, slots):
-        return True
-    return _are_odd(fills_of(best, other, shape), shape) and fills_from_another_field(best, other, slots)
+    if _are_odd(fills_of(best, other, shape), shape):
+        return fills_from_another_field(best, other, slots)
+    return other.explained and _fills_under_other_labels(best, other, slots)
 
 
 def _may_be_chance(other: Trial, best: Trial, shape: Shape, slots: Sequence[Slot]) -> bool:

@@ -2,9 +2,9 @@
 
 import re
 
-FAX_LABELS = "fax", "传真"  # as labels are compared
+FAX_LABELS = "fax", "传真", "傳真"
 
-_NO_FAX = r"(?<![Ff]ax: )(?<![Ff]ax )(?<![传傳]真[:：])"
+_NO_FAX = "".join(f"(?<!(?i:{label}){mark})" for label in FAX_LABELS for mark in (": ", " ", ":", "："))
 _START = r"(?<![A-Za-z\d.(+-])(?:\+\d{1,3}[ .-]?|1[ .-])?"
 _AREA = r"(?:[(（]\d{2,4}[)）]|\d{3,4})[ ./－-]{0,2}"
 

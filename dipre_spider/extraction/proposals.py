@@ -153,8 +153,7 @@ def _sides(alignment: Alignment, anchors: Mapping[int, Hit]) -> Iterator[tuple[S
     pairs = [(anchors[example], hit) for example, hit in alignment.hits.items()]
     if rows_down := _rows_apart(pairs):
         yield "column", rows_down, 0.0
-    follows = pairs[0][1].spot >= pairs[0][0].spot
-    reaches = [reach(*pair) for pair in pairs]
+    follows, reaches = alignment.follows, [reach(*pair) for pair in pairs]
     # What stands before a heading more often ends the record above.
     over_heading = not follows and pairs[0][0].piece.element.tag in HEADINGS and reaches[0] > 0
     reaches.sort()

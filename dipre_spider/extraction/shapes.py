@@ -16,7 +16,8 @@ LABEL_FIRST = re.compile(r"[^\W\d]{2,12}(?:: |：)")
 
 _TOKENS = re.compile(rf"(\d+)|([{CJK}]+)|([^\W\d_{CJK}]+)|(\s+)|(.)")
 _URL = re.compile(r"https?://\S+|www\.\S+")
-_DOMAIN = re.compile(r"[a-z][\w.-]{1,60}\.(?:(?:com|org|net|edu|gov)(?:\.[a-z]{2})?|(?:ac|co)\.[a-z]{2})(?:/\S*)?")
+_DOMAIN_END = r"(?:com|org|net|edu|gov)(?:\.[a-z]{2})?|(?:ac|co)\.[a-z]{2}|[a-z]{2,3}\.(?:uk|cn|au)"
+_DOMAIN = re.compile(rf"[a-z][\w.-]{{1,60}}\.(?:{_DOMAIN_END})(?:/\S*)?")
 _EMAIL = re.compile(r"[^\s@]{1,64}@[^\s@]{1,250}\.[A-Za-z]{2,24}")
 _CHECKED = re.compile(r"[\d-]{7,}[Xx]")  # a check digit of ten
 LABELLED = re.compile(r"[^\W\d]{2,15}(?: [^\W\d]{1,15}){0,2} ?[:：]")

@@ -1,5 +1,8 @@
 """Another place on the page gives back the seeds too, or moves into a missing value's place."""
 
+import pytest
+
+from dipre_spider.extraction.shapes import Shape
 from tests.extraction.test_other_fields import NAMES, TITLES, filled, pages_of, table
 from tests.support.situations import extract
 
@@ -232,3 +235,8 @@ def test_a_sentence_that_opens_with_the_value_says_nothing_of_pages_without_it()
         return f"<h1>{title}</h1><div>{by}</div><section>{about}</section>"
 
     assert extract(pages_of(page, PEOPLE), PEOPLE[:3], ("title", "who")) >= set(PEOPLE)
+
+
+@pytest.mark.parametrize("ending", ["nhs.uk", "asn.au", "edu.pr"])
+def test_a_domain_under_a_country_belongs_to_a_column_of_domains(ending):
+    assert Shape.of(["elm.edu", "ash.org", "oak.com"]).likeness(f"birch.{ending}") > 0.9
