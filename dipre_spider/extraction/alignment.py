@@ -9,7 +9,7 @@ from itertools import islice
 from math import log1p
 from operator import attrgetter
 
-from dipre_spider.extraction.clues import NEAR, POSITION_KINDS, Clue, all_clues, best_names, is_first_heading
+from dipre_spider.extraction.clues import HEADINGS, NEAR, POSITION_KINDS, Clue, all_clues, best_names, is_first_heading
 from dipre_spider.extraction.cuts import Cut
 from dipre_spider.extraction.cutting import propose_cuts
 from dipre_spider.extraction.folding import find_spans
@@ -23,6 +23,7 @@ from dipre_spider.extraction.visible import JSON_TAG
 _SIMILAR = 0.4
 _CONTRIVED = 0.075  # a cut's doubt
 _MAX_PIVOTS = 24
+_PROSE = 100  # characters beside a value
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +67,8 @@ class Alignment:
     @cached_property
     def true_label(self) -> bool:
         labelled = any(clue.kind == "label" for clue in self.shared)
+        if all(len(hit.piece.text) - len(hit.value) > _PROSE for hit in self.hits.values()):
+            return False  # the label is that of the whole text
         return labelled and (all(has_true_label(hit.piece) for hit in self.hits.values()) or self._heads_row)
 
     @property
@@ -130,7 +133,9 @@ class Alignment:
                 0.05 if piece.unit.names[0] in {"title", "alt", "content"} else 0.07 + 0.08 * bool(_slack(self.first))
             )
         hidden = piece.element.tag in {"title", "option", JSON_TAG}
-        return 0.06 * hidden + {"line": 0.003, "run": 0.005}.get(piece.unit.kind, 0.0)
+        # In other records, the box around a heading may hold a further line.
+        boxed = piece.unit == WHOLE and any(node.tag in HEADINGS for node in islice(piece.element.iter(), 3))
+        return 0.06 * hidden + 0.01 * boxed + {"line": 0.003, "run": 0.005}.get(piece.unit.kind, 0.0)
 
 
 def _lies_in(hit: Hit, value: str) -> bool:
@@ -140,7 +145,8 @@ def _lies_in(hit: Hit, value: str) -> bool:
 
 @lru_cache(maxsize=4)
 def _wordings(values: frozenset[str]) -> frozenset[str]:
-    return frozenset(map(wording, values))
+    """The values as a class, or the words beside a piece, would spell them."""
+    return frozenset(words for v in values for words in (wording(v), as_label(v[-60:]), as_label(v[:60])))
 
 
 def _spelling(clue: Clue) -> str | None:

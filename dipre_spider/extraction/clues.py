@@ -31,7 +31,10 @@ SELECTOR_KINDS = frozenset({"tag", "name", "style", "link", "within"})
 POSITION_KINDS = frozenset({"nth", "nth_last", "part", "part_last"})
 
 _SUBHEADINGS = HEADINGS - {"h1", "caption", "legend"}
-_NAMING = frozenset({"itemprop", "itemtype", "property", "name", "data-testid", "data-field", "data-label", "headers"})
+_DATA_NAMES = "testid test test-id qa cy automation-id field label col column stat th"
+_NAMING = frozenset(
+    {"itemprop", "itemtype", "property", "name", "headers", *(f"data-{n}" for n in _DATA_NAMES.split())}
+)
 _STYLING = frozenset("rel role type size color face width align valign bgcolor colspan style".split())
 _LINK_PARTS = re.compile(r"(?<=/)[A-Za-z][\w.-]*[/?]|^[A-Za-z][\w.-]*[/?:]|(?<=[?&])[A-Za-z][\w-]*=")
 _DIGITS = re.compile(r"\d+")

@@ -156,7 +156,7 @@ def _literal(text: str) -> str:
     body = "".join(r"\d+" if token.isdigit() else re.escape(token) for token in TOKEN.findall(text))
     body = re.sub(r"\\d\+(?:\\\.\\d\+)+", r"\\d+(?:\\.\\d+)*", body)  # 1.2 and 1.2.3 are both numbers
     body = re.sub(r"(?<=\\ )(?:\\-|[–—])+(?=\\ |$)|^(?:\\-|[–—])+(?=\\ )", "[-–—]+", body)  # dashes are all one
-    body = re.sub(r"(?<=[a-z]{3})s?$", "s?", body, count=1)  # 1 store, 2 stores
+    body = re.sub(r"(?<=[a-z]{2})s?$", "s?", body, count=1)  # 1 store, 2 stores
     body = body.replace(r"\d+", r"\d+(?:(?<=\d{9})x)?")  # a check digit may be an X
     starts, ends = (char.isascii() and char.isalpha() for char in (text[:1], text[-1:]))
     if len(text) > 1 and not any(map(str.isalnum, text)):  # at the edge of a piece, it has lost its space

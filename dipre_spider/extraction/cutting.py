@@ -178,8 +178,10 @@ def _candidates(examples: Sequence[tuple[str, Span]], known: Collection[str]) ->
         yield from _past_marks(lefts, trim)
     # A word that follows a labelled code is there by chance.
     are_codes = bool(suffixes and _WORD_NEXT.match(suffixes[0])) and all(map(_CODE.fullmatch, values))
+    are_names = bare[1] and all(value.isalpha() and len(value) > 2 for value in values)  # others have more words
     for cut in (cut for prefix in prefixes[:2] for cut in word_after(prefix, values)):
-        yield cut, 0.035 if are_codes and cut.labelled else 0.07
+        if not (are_names and cut.labelled):
+            yield cut, 0.035 if are_codes and cut.labelled else 0.07
     # A delimiter that stands twice is more likely part of the longer side.
     size = sum(map(len, values))
     from_end, is_longer = sum(map(len, lefts)) > size, sum(map(len, rights)) < size

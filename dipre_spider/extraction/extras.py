@@ -43,10 +43,18 @@ def marked_parts(hit: Hit) -> Iterator[Part]:
             continue
         end = at + len(text)
         if node.tag in _PART_TAGS and 0 < len(text) <= 30 and hit.start <= at and end <= hit.end and text != hit.value:
-            classes = (node.attrs.get("class") or "").split()
-            if classes or _is_set_off(node, text):
-                kind = ".".join([node.tag or "", *(classes[:1] or ["()"] * (text[0] in "(["))])
-                yield Part(node, kind, text, at, at == hit.start or end == hit.end)
+            if node.attrs.get("class") or _is_set_off(node, text):
+                yield Part(node, _kind(node, text), text, at, at == hit.start or end == hit.end)
+
+
+def _kind(node: LexborNode, text: str) -> str:
+    return ".".join([node.tag or "", *((node.attrs.get("class") or "").split()[:1] or ["()"] * (text[0] in "(["))])
+
+
+def wrapper_kinds(hit: Hit) -> list[str]:
+    """The kinds of the named elements that hold just the value, within its piece."""
+    inner = (node for top in hit.piece.nodes[:10] if top.is_element_node for node in top.css("[class]")[:10])
+    return [_kind(node, hit.value) for node in inner if " ".join(node.text().split()) == hit.value]
 
 
 def _is_set_off(node: LexborNode, text: str) -> bool:

@@ -5,9 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+from dipre_spider.extraction.clues import Clue
 from dipre_spider.extraction.cuts import LIST_SEPARATOR, SPACED_MARK, Cut, word_after
 from dipre_spider.extraction.entries import values_under
-from dipre_spider.extraction.extras import BARE_TAGS, marked_parts
+from dipre_spider.extraction.extras import BARE_TAGS, marked_parts, wrapper_kinds
 from dipre_spider.extraction.hits import Hit, Slot
 from dipre_spider.extraction.labels import as_label, next_words, text_after, wording
 from dipre_spider.extraction.page import Unit
@@ -32,7 +33,7 @@ def finished(column: Column, name: str, examples: Sequence[Hit], slots: Sequence
         for reader, reading in zip(column.readers, readings, strict=True)
         if reader.counts
     )
-    more = [*_by_name(first, name, examples), *_without_suffix(first, examples)]
+    more = [*_by_name(first, name, examples), *_without_suffix(first, examples), *_without_lead_in(first, examples)]
     filled = [slot for slot, hits in zip(slots, readings[0], strict=True) if hits]
     more += [reader for reader in as_span(first) if not any(slot.read(reader, column.shape) for slot in filled)]
     more += [*without_link(first, examples), *at_full_price(first, name, examples)]
@@ -68,6 +69,15 @@ def _without_suffix(first: Reader, examples: Sequence[Hit]) -> list[Reader]:
         return []
     words = word_after(cut.prefix, (hit.value for hit in examples))
     return [replace(first, cut=replace(word, nth=cut.nth)) for word in words]
+
+
+def _without_lead_in(first: Reader, examples: Sequence[Hit]) -> list[Reader]:
+    """Under the examples' label, some records lack their opening word: "Unrated" stands for "Rated PG"."""
+    labels = [Clue("label", clue.value) for clue in first.clues if clue.kind == "label_if_any"]
+    opens = all(hit.before.strip().isalpha() and not hit.value[0].isdigit() for hit in examples)
+    if not (labels and opens and first.cut.prefix):
+        return []
+    return [replace(first, clues=tuple(sorted({*first.clues, *labels})), cut=Cut())]
 
 
 def _lookup(first: Reader, field: str, examples: Sequence[Hit]) -> list[Reader]:
@@ -111,7 +121,8 @@ def _agrees(reader: Reader, column: Column, slots: Sequence[Slot], usual: Sequen
 def _parts(examples: Sequence[Hit], hits: Sequence[Hit]) -> tuple[str, ...]:
     """The kinds of inner elements that belong to a value: an example has one, or it stands amid words, or it varies."""
     values = {identity(hit.value) for hit in examples}
-    kept, texts = set(), defaultdict[str, dict[str, set[str]]](lambda: defaultdict(set))
+    kept = {kind for hit in examples for kind in wrapper_kinds(hit)}
+    texts = defaultdict[str, dict[str, set[str]]](lambda: defaultdict(set))
     for hit in [*examples, *hits]:
         for part in marked_parts(hit):
             texts[part.kind][wording(part.text)].add(hit.value)

@@ -55,7 +55,8 @@ def _explains_gaps(labelled: Trial, best: Trial, shape: Shape) -> bool:
 
 
 def _may_yield(best: Trial, other: Trial, shape: Shape, slots: Sequence[Slot]) -> bool:
-    if other.reader.by_shape or best.varies > other.varies or _may_be_chance(other, best, shape, slots):
+    may_be_menu = best.varies and not (other.varies or other.proposal.labelled)
+    if other.reader.by_shape or may_be_menu or _may_be_chance(other, best, shape, slots):
         return False
     if not best.sure or best.explained:
         return not best.sure
@@ -138,6 +139,8 @@ def fills_from_another_field(best: Trial, sure: Trial, slots: Sequence[Slot]) ->
 
 def _label_in_text(hit: Hit) -> str:
     """The label just before the value, or else the one that opens its piece."""
+    if LABELLED.fullmatch(hit.before.rstrip()):  # "Written by:" is not "Directed by:"
+        return hit.before.rstrip()
     words = hit.before[-30:].split()
     if words and len(words[-1]) > 2 and words[-1].endswith(LABEL_ENDS):
         return words[-1]

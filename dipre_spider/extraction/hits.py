@@ -1,5 +1,6 @@
 """Run one reader on a page, and pick the matches that belong to a record."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import filterfalse, islice, takewhile
@@ -18,6 +19,7 @@ from dipre_spider.extraction.shapes import ALIKE, LABELLED, Shape
 from dipre_spider.extraction.visible import BLOCKS
 
 MAX_VALUE_LENGTH = 10_000
+_NO_VALUE = re.compile(r"[-–—]{1,3}|N/?A|n/a")  # it holds a value's place, so what follows is another field
 
 Spot = tuple[int, int]
 
@@ -212,7 +214,7 @@ class Slot:
         """The record's value by this reader, then any further values of the same field."""
         hits = self.candidates(reader)
         if reader.by_shape:
-            hits = [hit for hit in hits if shape.likeness(hit.value) > 0.7]
+            hits = [hit for hit in hits if shape.likeness(hit.value) > 0.7 or _NO_VALUE.fullmatch(hit.value)]
         if self.anchor is not None:  # text is one field's, in one record
             taken = self._neighbours if reader.may_overlap else [self.anchor, *self._neighbours]
             while len(hits) > reader.skip and any(overlaps(hits[reader.skip], other) for other in taken):

@@ -45,7 +45,7 @@ def label_before(piece: Piece, _: int) -> str:
 @lru_cache(maxsize=8192)
 def as_label(text: str) -> str:
     """Authors are an Author, and Categories a Category."""
-    return re.sub(r"(?<=[a-z]{3}[^s])s$", "", re.sub(r"(?<=[a-z]{2}[lnrt])ies$", "y", wording(text)))
+    return re.sub(r"(?<=[a-z][^s])s$", "", re.sub(r"(?<=[a-z]{2}[lnrt])ies$", "y", wording(text)))
 
 
 def vacancy(piece: Piece, _: int) -> str:

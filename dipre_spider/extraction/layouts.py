@@ -184,7 +184,8 @@ class Workbench:
             if refitted := self.with_columns(option):
                 wider = self.with_best_anchor(refitted)
                 as_good = wider.standing >= layout.standing and wider.flaws <= layout.flaws + 0.03
-                if as_good and wider.anchors > layout.anchors + 0.3 and wider.doubt < layout.doubt + 0.04:
+                leeway = 0.02 * max(len(layout.choices), 2)  # each field's reader may have to do without a class
+                if as_good and wider.anchors > layout.anchors + 0.3 and wider.doubt < layout.doubt + leeway:
                     return wider
         return layout
 

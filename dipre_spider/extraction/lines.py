@@ -4,8 +4,13 @@ import re
 
 from dipre_spider.extraction.extras import LONGEST_ITEM, is_blank
 from dipre_spider.extraction.hits import Hit
-from dipre_spider.extraction.page import LINE, Piece
+from dipre_spider.extraction.page import LINE, WHOLE, Piece
+from dipre_spider.extraction.patterns import Reader
+from dipre_spider.extraction.series import MAX_VALUES_OF_A_FIELD
 from dipre_spider.extraction.shapes import LABEL_FIRST, Shape, is_street
+
+_SHORT = 40  # bytes; a longer value may well run over two lines
+_GOES_ON = re.compile(r"^[a-z(（]|[,&-]$|[:：]")
 
 
 def one_line(hit: Hit) -> Hit:
@@ -36,6 +41,22 @@ def street_below(hit: Hit, shape: Shape) -> Hit:
         return hit
     below = piece.page.pieces(piece.element, LINE)[piece.index + 1 : piece.index + 3]
     return next((Hit(line, 0, len(line.text)) for line in below if is_street(line.text)), hit)
+
+
+def line_by_line(hit: Hit, reader: Reader, shape: Shape) -> list[Hit]:
+    """The examples had one line. So a street is its numbered line, and like lines under a label are several values."""
+    piece, is_listed = hit.piece, reader.by_label and reader.many and shape.longest <= _SHORT
+    if not (is_listed or shape.family == "street") or piece.unit != WHOLE or hit.value != piece.text:
+        return []
+    if " " not in piece.text or piece.element.css_first("br") is None:
+        return []
+    lines = [Hit(line, 0, len(line.text)) for line in piece.page.pieces(piece.element, LINE)[:MAX_VALUES_OF_A_FIELD]]
+    if " ".join(line.value for line in lines) != piece.text:
+        return []
+    if shape.family == "street":
+        return [line for line in lines if is_street(line.value)][:1]
+    alike = (shape.likeness(line.value) > 0.8 and not _is_emphasised(line.piece) for line in lines)
+    return lines if all(alike) and not any(_GOES_ON.search(line.value) for line in lines) else []
 
 
 def without_further_lines(hit: Hit) -> Hit:

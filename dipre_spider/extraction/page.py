@@ -21,6 +21,7 @@ from dipre_spider.extraction.preformatted import Form, lay_out
 from dipre_spider.extraction.visible import BLOCKS, PHRASES, is_struck, seen_text
 
 _UNFINISHED = re.compile(r"\s(?:an?|and|for|in|of|or|the|to|with)\s+$")
+_ROLE = re.compile(r"[(（][^()（）]{1,30}[)）]")  # after one of several names
 
 
 class Unit(NamedTuple):
@@ -243,6 +244,7 @@ def _cores(element: LexborNode, selector: str) -> list[LexborNode]:
     around = takewhile(lambda node: node.mem_id != element.mem_id, islice(ancestors(cores[0]), 1, None))
     bare = "".join(node.text(deep=False) for node in [*around, element])
     is_phrase = len(cores) > 1 and element.tag in PHRASES and not bare.strip()  # each word may have a tag
+    bare = _ROLE.sub("", bare) if len(cores) > 1 else bare
     return [] if is_phrase or LIST_SEPARATOR.sub("", bare).strip() else cores
 
 

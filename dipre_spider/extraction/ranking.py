@@ -1,5 +1,6 @@
 """Rank a field's readers: each by what it reads, then against one another."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -16,6 +17,7 @@ from dipre_spider.extraction.trials import Trial, identity, trial_of, worth
 from dipre_spider.extraction.verifying import Known, verified
 
 _MAX_TRIALS = 60
+_WORD = re.compile(r"[^\W\d]{3,}")
 
 
 def ranked_trials(
@@ -79,9 +81,10 @@ def _is_called(words: str, name: str) -> bool:
 
 def _discount_cutting(trials: list[Trial], shape: Shape) -> None:
     """Where the examples are whole pieces, a cut earns nothing by making other pieces look like them."""
-    whole = max((trial for trial in trials if trial.reader.cut.whole), key=lambda trial: trial.score, default=None)
+    wholes = sorted((trial for trial in trials if trial.reader.cut.whole), key=lambda trial: -trial.score)
     for trial in trials:
-        if whole is not None and not trial.reader.cut.whole:
+        if wholes and not trial.reader.cut.whole:
+            whole = next((other for other in wholes[:10] if other.plain and other.shares_place(trial)), wholes[0])
             pairs = zip(trial.values, whole.values, strict=True)
             gain = sum(max(worth(a, shape) - worth(b, shape), 0) for a, b in pairs if a and a != b and a in b)
             trial.score -= gain / len(trial.values)
@@ -162,9 +165,16 @@ def _votes_lost(trial: Trial, others: Sequence[Trial]) -> int:
         for other in others if own else ():
             if hit := other.hits[n]:
                 said = identity(hit.value)
-                votes[own if said in own or own in said else said] += other.weight
+                related = said in own or own in said or (trial.is_shown > other.is_shown and _rewords(hit.value, value))
+                votes[own if related else said] += other.weight
         lost += max(votes.values()) > votes[own]
     return lost
+
+
+def _rewords(copy: str, value: str) -> bool:
+    """Whether both are mostly the same words, as "The Hobbit: A Tale" and "Hobbit, The (Large Print)" are."""
+    first, second = (set(_WORD.findall(text.lower())) for text in (copy, value))
+    return len(first & second) > max(min(len(first), len(second)) / 2 - 0.1, 1)
 
 
 def _discount_respelling(trials: list[Trial], known: Known) -> None:

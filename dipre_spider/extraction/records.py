@@ -101,8 +101,16 @@ def _share_out(record: Record, readers: Sequence[Reader | None], columns: Sequen
         if hits and hits[0].piece.unit.visible:
             rival = owners.setdefault(hits[0].value, field)
             if rival != field and overlaps(hits[0], record[rival][0]):
-                loser, owners[hits[0].value] = sorted((field, rival), key=sureness)
+                pair = sorted((field, rival), key=sureness)
+                loser, owners[hits[0].value] = pair[::-1] if _narrows(*(readers[n] for n in pair)) else pair
                 record[loser] = []
+
+
+def _narrows(narrow: Reader | None, wide: Reader | None) -> bool:
+    """Whether both read one kind of element, of which the wide one merely takes the first."""
+    if narrow is None or wide is None or (narrow.tag, narrow.cut) != (wide.tag, wide.cut):
+        return False
+    return set(wide.clues) < set(narrow.clues) and any(c.kind == "nth" for c in narrow.clues)
 
 
 def _may_stray(hit: Hit, reader: Reader, column: Column) -> bool:

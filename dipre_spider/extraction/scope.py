@@ -149,7 +149,7 @@ class _Split:
     def _is_unlikely(self) -> bool:
         """Whether examples picked among all the rows would hardly all have had the clue.
 
-        Neighbours count as one pick, and so does a whole page where the clue does not vary within it.
+        Rows close together count as one pick, and so does a whole page where the clue does not vary within it.
         """
         homes = {placed.url for placed in self.known}
         beside = [placed for placed in self.outside if placed.url in homes]
@@ -157,7 +157,7 @@ class _Split:
             if len({(placed.url, placed.row.group) for placed in beside}) >= _MANY_SECTIONS * len(homes):
                 return False
             ranks = {(placed.url, placed.row.rank) for placed in self.known}
-            picks = sum((url, rank - 1) not in ranks for url, rank in ranks)
+            picks = sum(ranks.isdisjoint({(url, rank - 1), (url, rank - 2)}) for url, rank in ranks)
             inside = sum(placed.url in homes for placed in self.inside)
             share = inside / (inside + len(beside))
         else:

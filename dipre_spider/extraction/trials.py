@@ -18,6 +18,7 @@ from dipre_spider.extraction.patterns import Reader
 from dipre_spider.extraction.proposals import Proposal
 from dipre_spider.extraction.shapes import ALIKE, LABEL_FIRST, Shape, is_cut_short
 from dipre_spider.extraction.trimming import cleaned
+from dipre_spider.extraction.visible import JSON_TAG
 
 _RANGE = re.compile(r"([$£€¥]?[\d.,]{1,9}) ?(?:[-–~]|to) ?[$£€¥]?[\d.,]{1,9}")
 _FIGURE = re.compile(r"[$£€¥]?\d")
@@ -86,6 +87,11 @@ class Trial:
     def varies(self) -> bool:
         """A constant may be a menu entry that happens to match."""
         return len(set(self.values) - {""}) > 1
+
+    @property
+    def is_shown(self) -> bool:
+        """Whether it reads what a person sees on the page, rather than a copy for programs."""
+        return self.reader.unit.visible and self.reader.tag not in {"title", JSON_TAG}
 
     @property
     def weight(self) -> float:

@@ -8,7 +8,7 @@ from dipre_spider.extraction.cuts import LIST_SEPARATOR
 from dipre_spider.extraction.extras import ARROWS, LONGEST_ITEM, without_extras
 from dipre_spider.extraction.folding import SUPERSCRIPTS
 from dipre_spider.extraction.hits import Hit
-from dipre_spider.extraction.lines import one_line, street_below, without_further_lines
+from dipre_spider.extraction.lines import line_by_line, one_line, street_below, without_further_lines
 from dipre_spider.extraction.page import LINE, WHOLE, Piece, is_old_figure
 from dipre_spider.extraction.patterns import Reader
 from dipre_spider.extraction.series import MAX_VALUES_OF_A_FIELD
@@ -28,6 +28,8 @@ def cleaned(hits: list[Hit], reader: Reader, shape: Shape, parts: Collection[str
         return hits
     if reader.many and len(hits) == 1 and not (shape.numeric or reader.cut.form):
         hits = _linked_names(hits[0], shape) or hits
+    if len(hits) == 1 and reader.cut.whole:
+        hits = line_by_line(hits[0], reader, shape) or hits
     first, more = hits[0], [hit for hit in hits[1:] if not hit.value.endswith(ARROWS)]
     first = street_below(first, shape) if reader.unit == LINE and reader.cut.whole else first
     first = one_line(first) if reader.unit == WHOLE else first
