@@ -24,6 +24,7 @@ _MEASURE = re.compile(r"[\d.,]+ ?[^\W\d]+")
 _CODE = re.compile(r"(?=.*\d)\S{8,}")
 _ENDING = re.compile(rf" ?[(\[（|｜，；]|[,;] |{SPACED_MARK.pattern}")
 _ROLES = tuple("等著 等编 等編 主编 主編 编著 編著 著 编 編".split())  # any of them follows an author's name
+_PREPOSITIONS = frozenset({"by", "on", "in", "at", "to", "from", "for"})
 _HAN = re.compile(f"[{CJK}]")
 _WORD_NEXT = re.compile(r" [^\W\d]")
 _PHRASE = re.compile(rf"(?<![^\W\d])[^\W\d]++(?: [^\W\d]++)+|[{CJK}]{{4,}}")
@@ -51,6 +52,8 @@ def _delimiters(contexts: Sequence[str], *, before: bool) -> list[str]:
     marks = [n for n, token in enumerate(shared) if token != " "]
     words = [n for n in marks if shared[n][0].isalpha()]
     ends = [n + 1 + (shared[n + 1 : n + 2] == [" "]) for n in [*marks[:1], *words[:1]]] + [n + 1 for n in words[1:2]]
+    if is_label and len(words) > 1 and shared[words[0]].lower() in _PREPOSITIONS:  # "Edited by:" is not "Read by:"
+        del ends[1]
     if before and len(marks) > 1 and all(_HAN.match(shared[n]) for n in marks[:2]):  # a label may be spaced out
         ends = ends[2:]
     if is_label and (size := len(list(takewhile(_HAN.match, shared[1:])))):  # one word, whose end others share

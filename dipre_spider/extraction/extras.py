@@ -73,15 +73,21 @@ def _is_in_sentence(hit: Hit, part: Part) -> bool:
     return bool(_SENTENCE_GOES_ON.search(before[-30:]) or re.match(r" [a-z]{2}|[,，]", after))
 
 
+def _is_tag(part: Part) -> bool:
+    """Whether its class calls it one or spells it out, as that of "New" does, or it is a link that leads on."""
+    classes = " ".join(node.attrs.get("class") or "" for node in part.node.css("[class]")[:3])
+    named = bool(_TAG_CLASS.search(classes)) or part.text.lower() in classes.split()
+    return named or (part.node.tag == "a" and part.text.endswith(ARROWS))
+
+
 def without_extras(hit: Hit, parts: Collection[str] | None) -> Hit:
     """Some rows put an element of its own at one end of the value: a label, "Sold out", a link to a map."""
-    for part in [part for part in marked_parts(hit) if part.at_edge]:
-        classes = " ".join(node.attrs.get("class") or "" for node in part.node.css("[class]")[:3])
+    # Tags go first: where two elements are all of the text, the one that is left is the value.
+    for part in sorted((part for part in marked_parts(hit) if part.at_edge), key=_is_tag, reverse=True):
         leads = part.start == hit.start
-        is_tag = _TAG_CLASS.search(classes) or (part.node.tag == "a" and part.text.endswith(ARROWS))
         is_new = parts is not None and part.kind not in parts and any(map(str.isalpha, part.text))
         is_new = is_new and not _is_in_sentence(hit, part) and not (leads and part.text[0].islower())
-        if is_tag or is_new or (leads and LABEL_FIRST.fullmatch(part.text.replace(":", ": "))):
+        if _is_tag(part) or is_new or (leads and LABEL_FIRST.fullmatch(part.text.replace(":", ": "))):
             text = hit.piece.text
             start, end = (part.start + len(part.text), hit.end) if leads else (hit.start, part.start)
             rest = text[start:end].strip(" -–|,·")

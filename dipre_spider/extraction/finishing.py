@@ -1,23 +1,21 @@
 """Prepare a chosen column for records unlike the examples, by what the sample's other records show."""
 
-import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
 from dipre_spider.extraction.clues import Clue
-from dipre_spider.extraction.cuts import LIST_SEPARATOR, SPACED_MARK, Cut, word_after
+from dipre_spider.extraction.cuts import Cut, word_after
 from dipre_spider.extraction.entries import values_under
 from dipre_spider.extraction.extras import BARE_TAGS, marked_parts, wrapper_kinds
 from dipre_spider.extraction.hits import Hit, Slot
-from dipre_spider.extraction.labels import as_label, next_words, text_after, wording
+from dipre_spider.extraction.labels import as_label, next_words, wording
 from dipre_spider.extraction.page import Unit
 from dipre_spider.extraction.patterns import Column, Reader
 from dipre_spider.extraction.relabelled import under_other_labels
+from dipre_spider.extraction.strangers import strangers
 from dipre_spider.extraction.trials import identity
 from dipre_spider.extraction.unmarked import as_span, at_full_price, with_spans, without_link
-
-_BETWEEN_ITEMS = re.compile(rf"{LIST_SEPARATOR.pattern}|{SPACED_MARK.pattern}")
 
 
 def finished(column: Column, name: str, examples: Sequence[Hit], slots: Sequence[Slot], *, is_anchor: bool) -> Column:
@@ -47,7 +45,7 @@ def finished(column: Column, name: str, examples: Sequence[Hit], slots: Sequence
         column,
         readers=(*column.readers, *more),
         parts=_parts(examples, [hit for reading in readings for hits in reading for hit in hits]),
-        strangers=tuple(sorted({words for hits in counted for words in _strangers(examples, hits)})),
+        strangers=tuple(sorted({words for hits in counted for words in strangers([e.value for e in examples], hits)})),
     )
 
 
@@ -130,17 +128,3 @@ def _parts(examples: Sequence[Hit], hits: Sequence[Hit]) -> tuple[str, ...]:
                 kept.add(part.kind)
     kept.update(tag for tag in BARE_TAGS if all(len(beside) == 1 for beside in texts[tag].values()))  # a tag recurs
     return tuple(sorted(kept.union(kind for kind, seen in texts.items() if len(seen) > 4)))
-
-
-def _strangers(examples: Sequence[Hit], hits: Sequence[Hit]) -> list[str]:
-    """The words that often follow the value. Where the value is missing, they move up into its place."""
-    own, following = Counter(wording(hit.value) for hit in hits), Counter(map(_next_item, hits))
-    given = {wording(hit.value) for hit in examples}
-    often = (words for words, count in following.most_common(30) if count > max(own[words], 1) and words not in given)
-    are_codes = all(len(hit.value) < 6 and not hit.value[0].isdigit() for hit in examples)  # a title may be a number
-    return [words for words in often if any(map(str.isalpha, words)) or (words and are_codes)]
-
-
-def _next_item(hit: Hit) -> str:
-    items = (wording(item) for item in _BETWEEN_ITEMS.split(hit.piece.text[hit.end : hit.end + 80]))
-    return next(filter(None, items), "") or wording(text_after(hit.piece))

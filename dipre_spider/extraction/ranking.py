@@ -8,11 +8,12 @@ from itertools import product
 
 from dipre_spider.extraction.cuts import Cut
 from dipre_spider.extraction.hits import Slot
-from dipre_spider.extraction.labels import as_label
+from dipre_spider.extraction.labels import as_label, wording
 from dipre_spider.extraction.mentions import stands_alone
 from dipre_spider.extraction.patterns import Reader
 from dipre_spider.extraction.proposals import Proposal
 from dipre_spider.extraction.shapes import Shape
+from dipre_spider.extraction.strangers import strangers
 from dipre_spider.extraction.trials import Trial, identity, trial_of, worth
 from dipre_spider.extraction.verifying import Known, verified
 
@@ -45,6 +46,7 @@ def ranked_trials(
     if len({value for _, value in known.values()}) == 1 and not shape.numeric:
         _trust_labels(trials, shape)
     _prefer_familiar(trials, known)
+    _discount_miscounts(trials, known)
     _prefer_attested(trials)
     _reward_agreement(trials)
     _discount_respelling(trials, known)
@@ -113,6 +115,15 @@ def _prefer_familiar(trials: list[Trial], known: Known) -> None:
         best = max(shares)
         for trial, share in zip(group, shares, strict=True):
             trial.score -= 0.4 * (best - share)
+
+
+def _discount_miscounts(trials: list[Trial], known: Known) -> None:
+    """A cut that counts from the wrong end of its line reads the next item, where the line is shorter."""
+    examples = [value for _, value in known.values()]
+    for trial in trials:
+        if trial.reader.cut.nth not in {0, -1, None}:
+            others = strangers(examples, [hit for hit in trial.hits if hit])
+            trial.score -= sum(wording(value) in others for value in trial.values) / len(trial.values)
 
 
 def _prefer_attested(trials: list[Trial]) -> None:
