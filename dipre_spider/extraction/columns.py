@@ -105,7 +105,7 @@ def _by_label_or_class(first: Trial, slots: Sequence[Slot]) -> list[Reader]:
 
 def _witnesses(first: Trial, others: Sequence[Trial]) -> tuple[Reader, ...]:
     """Two further places of a page's value, if its reader has to cut or choose and so may err on other pages."""
-    if first.reader.side != "page" or (first.reader.cut.whole and first.plain):
+    if first.reader.side != "page" or (first.reader.cut.whole and (first.plain or first.proposal.labelled)):
         return ()
     kept = [first]
     for trial in others:

@@ -15,7 +15,7 @@ from dipre_spider.extraction.labels import wording
 from dipre_spider.extraction.page import Page, Piece, Unit, ancestors, cell_around, is_old_figure
 from dipre_spider.extraction.patterns import ANY_HEADING, Column, Reader
 from dipre_spider.extraction.series import MAX_VALUES_OF_A_FIELD, further_cores, series
-from dipre_spider.extraction.shapes import ALIKE, LABELLED, Shape
+from dipre_spider.extraction.shapes import ALIKE, LABELLED, Shape, is_street
 from dipre_spider.extraction.visible import BLOCKS
 
 MAX_VALUE_LENGTH = 10_000
@@ -240,6 +240,8 @@ class Slot:
         more = (hit for hit in more if self.anchor is None or hit.spot < self._after)
         are_names = shape.has_colons or first.piece.nodes[0].tag == "a"  # in these, a colon ends no label
         unlabelled = takewhile(lambda hit: are_names or not LABELLED.match(hit.value), more)
+        if first.piece.element.tag == "li":  # after an item of another kind, it is a list of fields
+            unlabelled = takewhile(lambda hit: not (is_street(hit.value) or shape.is_misfit(hit.value)), unlabelled)
         return [hit for hit in unlabelled if shape.likeness(hit.value) >= ALIKE and _lead_in(hit) == _lead_in(first)]
 
 
@@ -258,7 +260,8 @@ def _familiarity(piece: Piece, reader: Reader) -> int:
 def _is_left_empty(page: Page, reader: Reader, found: Hit) -> bool:
     """Whether the examples' own element is there, with no value in it. What was found further on is something else."""
     first = find_pieces(page, reader)[0]
-    is_empty = not first.text or not (reader.cut.worded or _cut(first, reader))  # words may be on a later line
+    worded = reader.cut.worded or reader.cut.prefix.strip().isalpha()  # its words may be on a later line
+    is_empty = not first.text or not (worded or _cut(first, reader))
     return is_empty and _familiarity(first, reader) > _familiarity(found.piece, reader)
 
 

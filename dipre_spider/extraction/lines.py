@@ -7,7 +7,7 @@ from dipre_spider.extraction.hits import Hit
 from dipre_spider.extraction.page import LINE, WHOLE, Piece
 from dipre_spider.extraction.patterns import Reader
 from dipre_spider.extraction.series import MAX_VALUES_OF_A_FIELD
-from dipre_spider.extraction.shapes import LABEL_FIRST, Shape, is_street
+from dipre_spider.extraction.shapes import ALIKE, LABEL_FIRST, Shape, is_street
 
 _SHORT = 40  # bytes; a longer value may well run over two lines
 _GOES_ON = re.compile(r"^[a-z(（]|[,&-]$|[:：]")
@@ -55,7 +55,7 @@ def line_by_line(hit: Hit, reader: Reader, shape: Shape) -> list[Hit]:
         return []
     if shape.family == "street":
         return [line for line in lines if is_street(line.value)][:1]
-    alike = (shape.likeness(line.value) > 0.8 and not _is_emphasised(line.piece) for line in lines)
+    alike = (shape.likeness(line.value) >= ALIKE and not _is_emphasised(line.piece) for line in lines)
     return lines if all(alike) and not any(_GOES_ON.search(line.value) for line in lines) else []
 
 

@@ -222,7 +222,8 @@ def _places(
     valid = _only(shared, "valid") if alignment.shape.numeric else frozenset()
     if whole_page and not any(may_be_in_card(hit.piece) for hit in alignment.hits.values()):
         valid |= {OUTSIDE_CARDS}
-    if whole_page and _only(said, "column"):  # in a cross table, each row is another field
+    if whole_page and _only(said, "column") and any(map(_has_other_rows, alignment.hits.values())):
+        # In a cross table, each row is another field.
         valid |= {Clue("row_if_any", clue.value) for clue in _only(shared, "row") if clue.value.strip("0")}
     refinements: dict[Clues, float] = {}
     for refinement, doubt in _refinements(alignment, base.tag, depth, is_anchor=is_anchor):
@@ -242,6 +243,12 @@ def _places(
             if key not in places or frame_doubt + doubt < places[key][1]:
                 places[key] = reader, frame_doubt + doubt
     return list(places.values())
+
+
+def _has_other_rows(hit: Hit) -> bool:
+    """Whether its table has more than a header and this row."""
+    cell = cell_around(hit.piece.element)
+    return cell is not None and any(cell_below(cell, rows_down) for rows_down in (1, -2))
 
 
 def _splits_only_at_edges(piece: Piece) -> bool:

@@ -22,7 +22,7 @@ def read_field(slot: Slot, column: Column) -> tuple[list[Hit], Reader | None]:
     said = []
     for witness in column.witnesses:
         other = slot.read(witness, column.shape)
-        if not other or not _contradicts(other[0].value, hits[0]):
+        if not other or not _contradicts(other[0].value, hits[0]) or column.shape.is_misfit(other[0].value):
             return hits, reader
         said.append(other)
     agreed = len({fold_value(other[0].value) for other in said}) == 1

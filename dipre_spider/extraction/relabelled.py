@@ -34,9 +34,10 @@ def under_other_labels(
     place = {clue for clue in place if clue.kind != "within" or clue.value not in wrapping}
     bare = replace(first, clues=tuple(sorted(place)), many=False, by_shape=False, skip=0)
     beside = {measure(piece, "label") for slot in filled for piece in find_pieces(slot.page, bare)[:_MAX_BESIDE]}
-    labels = set[str]()
+    labels, colon = set[str](), all(has_true_label(hit.piece, with_colon=True) for hit in examples)
     for slot in gaps:
         fitting = (hit for hit in slot.candidates(bare) if _fits(hit, shape, following))
+        fitting = (hit for hit in fitting if not colon or has_true_label(hit.piece, with_colon=True))
         if len(new := {measure(hit.piece, "label") for hit in fitting} - beside) == 1:  # of two, either may be meant
             labels |= new
     return [replace(bare, clues=(*bare.clues, Clue("label", label))) for label in sorted(labels - {""})[:3]]
