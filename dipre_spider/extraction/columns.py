@@ -51,7 +51,10 @@ def choose_column(
 
 
 def _hinted(trial: Trial) -> Reader:
-    return replace(trial.reader, hints=() if trial.reader.skip else trial.proposal.hints)
+    hints = () if trial.reader.skip else trial.proposal.hints
+    if hints and trial.led_in:  # it may move among its siblings
+        hints = tuple(clue for clue in hints if clue.kind in {"name", "style"})
+    return replace(trial.reader, hints=hints)
 
 
 def _fallbacks(first: Trial, others: Sequence[Trial], shape: Shape, slots: Sequence[Slot]) -> list[Reader]:

@@ -194,6 +194,7 @@ def _candidates(examples: Sequence[tuple[str, Span]], known: Collection[str]) ->
                 continue  # only a sentence has clauses
             doubt = 0.05 - 0.02 * Cut(prefix).labelled + 0.004 * (p + s) + 0.01 * bool(prefix and suffix)
             doubt += sum(0.02 for mark in (prefix, suffix) if mark in {" ", CLAUSE})
+            doubt -= 0.025 * (not suffix and set(lefts) == {prefix} and Cut(prefix).labelled)  # a label and no more
             if Cut(prefix).labelled and any(map(str.isalpha, suffix)) and all(map(_LABEL_NEXT.match, rights)):
                 doubt -= 0.012  # in a run of labels and values, a comma may be part of a value
             doubt += sum(0.04 for mark in (prefix, suffix) if mark.strip() == "0")

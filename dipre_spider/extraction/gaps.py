@@ -7,7 +7,6 @@ from dipre_spider.extraction.clues import all_clues
 from dipre_spider.extraction.cuts import Cut
 from dipre_spider.extraction.folding import LABEL_ENDS
 from dipre_spider.extraction.hits import Hit, Slot
-from dipre_spider.extraction.labels import wording
 from dipre_spider.extraction.shapes import LABELLED, Shape
 from dipre_spider.extraction.trials import Trial
 
@@ -21,7 +20,7 @@ def surest(trials: Sequence[Trial], shape: Shape, slots: Sequence[Slot]) -> Tria
     for sure, fills in _with_gaps(best, trials, shape, slots):
         foreign = _are_odd(fills, shape) or fills_from_another_field(best, sure, slots)
         if foreign or are_disputed(best, fills, trials) or _gropes(best) or _explains_gaps(sure, best, shape):
-            return best if _are_confirmed(best, fills, trials) or _are_led_in_alike(best, sure) else sure
+            return best if _are_confirmed(best, fills, trials) or (best.led_in and best.shares_place(sure)) else sure
     return best
 
 
@@ -153,12 +152,6 @@ def _are_confirmed(best: Trial, fills: Fills, trials: Sequence[Trial]) -> bool:
     """Whether other places have most of these values too."""
     others = [other for other in trials if other.varies and not other.shares_place(best)]
     return 2 * sum(any(other.values[n] == value for other in others) for n, value in fills) > len(fills)
-
-
-def _are_led_in_alike(best: Trial, sure: Trial) -> bool:
-    """Whether the same words open each value's text, as "Starting at" may, in the gaps too."""
-    lead_ins = {wording(hit.before) for hit in best.hits if hit}
-    return len(lead_ins) == 1 and len(lead_ins.pop().strip("0")) > 3 and best.plain and best.shares_place(sure)
 
 
 def are_disputed(best: Trial, fills: Fills, trials: Sequence[Trial]) -> bool:

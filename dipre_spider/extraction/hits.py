@@ -260,8 +260,7 @@ def _familiarity(piece: Piece, reader: Reader) -> int:
 def _is_left_empty(page: Page, reader: Reader, found: Hit) -> bool:
     """Whether the examples' own element is there, with no value in it. What was found further on is something else."""
     first = find_pieces(page, reader)[0]
-    worded = reader.cut.worded or reader.cut.prefix.strip().isalpha()  # its words may be on a later line
-    is_empty = not first.text or not (worded or _cut(first, reader))
+    is_empty = not first.text or not (reader.cut.worded or _cut(first, reader))  # words may be on a later line
     return is_empty and _familiarity(first, reader) > _familiarity(found.piece, reader)
 
 

@@ -110,7 +110,7 @@ def _narrows(narrow: Reader | None, wide: Reader | None) -> bool:
     """Whether both read one kind of element, of which the wide one merely takes the first."""
     if narrow is None or wide is None or (narrow.tag, narrow.cut) != (wide.tag, wide.cut):
         return False
-    return set(wide.clues) < set(narrow.clues) and any(c.kind == "nth" for c in narrow.clues)
+    return set(wide.clues) < set(narrow.clues)
 
 
 def _may_stray(hit: Hit, reader: Reader, column: Column) -> bool:

@@ -13,6 +13,7 @@ from dipre_spider.extraction.clues import setting_of
 from dipre_spider.extraction.cuts import SPACED_MARK
 from dipre_spider.extraction.grids import CELLS
 from dipre_spider.extraction.hits import Hit, Slot, overlaps
+from dipre_spider.extraction.labels import wording
 from dipre_spider.extraction.page import ancestors
 from dipre_spider.extraction.patterns import Reader
 from dipre_spider.extraction.proposals import Proposal
@@ -82,6 +83,12 @@ class Trial:
     def named(self) -> bool:
         marked = self.proposal.marked and self.plain
         return (self.proposal.labelled and not self.reader.positional) or marked
+
+    @property
+    def led_in(self) -> bool:
+        """The same words open each value's text, as "Starting at" may, and nothing else matches."""
+        lead_ins = {wording(hit.before) for hit in self.hits if hit}
+        return len(lead_ins) == 1 and len(lead_ins.pop().strip("0")) > 3 and self.plain
 
     @property
     def varies(self) -> bool:

@@ -1,0 +1,98 @@
+"""One reader finds a value where another finds none. The better evidence says whether the field is missing."""
+
+from tests.extraction.test_other_fields import NAMES, TITLES, filled, pages_of, table
+from tests.support.situations import each, extract
+
+PEOPLE = list(zip(TITLES[:12], NAMES, strict=False))
+PRICES = [(title, f"${n + 11}.50") for n, title in enumerate(TITLES[:12])]
+
+
+def read(page, rows, field="who"):
+    return extract(pages_of(page, rows), rows[:3], ("title", field))
+
+
+def test_a_summary_that_is_cut_short_does_not_show_a_field_to_be_missing():
+    def page(n, title, name):
+        summary = f"Out now - {name} is the writer. Buy it" if n < 7 else "Out now - A long tale of..."
+        return f'<meta name=description content="{summary}"><h1>{title}</h1><p><a>{name}</a></p><p><a>Shop {n}</a></p>'
+
+    assert read(page, PEOPLE) == set(PEOPLE)
+
+
+def test_a_label_that_ends_in_by_is_read_whole():
+    rows = [(title, name * (n != 8)) for n, (title, name) in enumerate(PEOPLE)]
+
+    def page(n, title, name):
+        other = f"<p><span>Read By:</span> {NAMES[-n - 1]}</p>" * (n > 7)
+        return f"<h1>{title}</h1><div id=facts>{f'<p><span>Edited By:</span> {name}</p>' * bool(name)}{other}</div>"
+
+    assert filled(read(page, rows)) == filled(rows)
+
+
+def test_a_value_with_its_own_lead_in_may_move_down_its_list():
+    def page(n, title, price):
+        items = "<li><em>Our pick</em>" * (n in {5, 8, 9}) + f"<li>Starting at {price}<li>Seats {n + 2}"
+        return f"<h1>{title}</h1><div><h4>In brief</h4><ul>{items}</ul></div>"
+
+    assert read(page, PRICES, "cost") == set(PRICES)
+
+
+def test_words_may_stand_under_a_second_label_in_the_same_row():
+    def page(n, title, name):
+        label = "Agency:" if n == 8 else "Employer:"
+        return f"<h1>{title}</h1>{table(('Code:', n), (label, name), ('Town:', 'Elmton'), ('Notes:', 'None yet'))}"
+
+    assert read(page, PEOPLE) == set(PEOPLE)
+
+
+def test_a_heading_is_no_second_label_for_the_figure_beside_it():
+    rows = [(title, str(200 + n) * (n != 8)) for n, title in enumerate(TITLES[:12])]
+
+    def page(n, title, weight):
+        head = f"<tr><td><font><b>{title[:18]}</b></font><td><font>{n + 10}</font>"
+        facts = f"<b>Age:</b> {n + 20} years<br>" + f"<b>Wt:</b> {weight}<br>" * bool(weight)
+        return f"<h1>{title}</h1><table>{head}<tr><td><font>{facts}</font></table>"
+
+    assert filled(read(page, rows, "mass")) == filled(rows)
+
+
+def test_a_value_may_lack_the_word_that_opens_the_seeds():
+    rows = [(title, "Unrated" if n == 8 else ("PG", "R", "PG-13")[n % 3]) for n, title in enumerate(TITLES[:12])]
+
+    def page(n, title, grade):
+        text = grade if n == 8 else f"Rated {grade} for {('peril', 'language', 'smoking')[n % 3]}"
+        return f"<h1>{title}</h1><h5>Board:</h5><div class=v>{text}</div><h5>Length:</h5><div class=v>{n + 90}</div>"
+
+    assert read(page, rows, "grade") == set(rows)
+
+
+def test_a_labelled_price_may_be_the_same_in_all_rows_that_have_one():
+    rows = [(title, "$13.98" * (n < 8)) for n, title in enumerate(TITLES[:12])]
+
+    def record(n, title, price):
+        cells = f"<td>List price:<td><span id=lp>{price}</span>" if price else "<td><span>From our shop</span>"
+        return f"<li><h3>{title}</h3><table><tr>{cells}<tr><td>Our price:<td><b>${n + 2}.10</b></table>"
+
+    html = "".join(record(n, *row) for n, row in enumerate(rows))
+    assert filled(extract(f"<ul>{html}</ul>", rows[:3], ("title", "full"))) == filled(rows)
+
+
+def test_a_dash_holds_the_place_of_a_figure():
+    rows = [(title, "" if n in {5, 9} else str(n + 30)) for n, title in enumerate(TITLES[:12])]
+    items = [(title, last or "-", "<i>New</i>" * (n % 2)) for n, (title, last) in enumerate(rows)]
+    html = each("<ul><li><h3>{0}</h3><li>{2}<li>{1}<li>7{n}<li>8{n}</ul>", items).replace("<li><li>", "<li>")
+    assert {row for row in extract(html, rows[:3], ("title", "last")) if row[1].isdigit()} == filled(rows)
+
+
+def test_an_empty_box_does_not_take_the_link_of_the_box_after_it():
+    rows = [(title, NAMES[n] * (n != 7), f"{NAMES[-n - 1]} Press") for n, title in enumerate(TITLES[:12])]
+    item = "<li><h3>{0}</h3><div class=info><a>{1}</a></div><div class=info><a>{2}</a></div></li>"
+    html = each(item, rows).replace("<a></a>", "")
+    assert extract(f"<ul>{html}</ul>", rows[:3], ("title", "author", "firm")) == set(rows)
+
+
+def test_a_short_unit_may_be_singular():
+    rows = [(title, str(1 if n > 8 else n + 2)) for n, title in enumerate(TITLES[:12])]
+    item = "<div><h3>{0}</h3><ul>{2}<li><b>{1}</b> <abbr>bds</abbr><li><b>{n}0</b> <abbr>ft</abbr></ul></div>"
+    html = each(item, [(*row, "<li><b>9</b> <abbr>ba</abbr>" * (n % 2)) for n, row in enumerate(rows)])
+    assert extract(html.replace(">1</b> <abbr>bds", ">1</b> <abbr>bd"), rows[:3], ("title", "rooms")) == set(rows)
