@@ -133,9 +133,10 @@ class Alignment:
                 0.05 if piece.unit.names[0] in {"title", "alt", "content"} else 0.07 + 0.08 * bool(_slack(self.first))
             )
         hidden = piece.element.tag in {"title", "option", JSON_TAG}
-        # In other records, the box around a heading may hold a further line.
-        boxed = piece.unit == WHOLE and any(node.tag in HEADINGS for node in islice(piece.element.iter(), 3))
-        return 0.06 * hidden + 0.01 * boxed + {"line": 0.003, "run": 0.005}.get(piece.unit.kind, 0.0)
+        # In other records, the box around a heading may hold a further line, and a list a further item.
+        inner = {node.tag for node in islice(piece.element.iter(), 3) if piece.unit == WHOLE}
+        boxed = 0.03 if "li" in inner else 0.01 * bool(inner & HEADINGS)
+        return 0.06 * hidden + boxed + {"line": 0.003, "run": 0.005}.get(piece.unit.kind, 0.0)
 
 
 def _lies_in(hit: Hit, value: str) -> bool:

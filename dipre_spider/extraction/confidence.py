@@ -171,7 +171,8 @@ def row_trusts(pattern: Pattern, rows: Sequence[Row]) -> list[float]:
         if lacks & binding:
             trust = 0.4
         elif whole:
-            trust = 1.0 if not row.misfits else 0.4 if row.misfits == filled or (lacks and not pattern.named) else 0.85
+            astray = lacks and not (pattern.named or pattern.labelled)
+            trust = 1.0 if not row.misfits else 0.4 if row.misfits == filled or astray else 0.85
         elif row.misfits or lacks & ~usual:
             trust = 0.3
         elif pattern.anchor is None:  # one text that was not cut in two fills one field

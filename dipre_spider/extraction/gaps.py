@@ -58,8 +58,11 @@ def _may_yield(best: Trial, other: Trial, shape: Shape, slots: Sequence[Slot]) -
     may_be_menu = best.varies and not (other.varies or other.proposal.labelled)
     if other.reader.by_shape or may_be_menu or _may_be_chance(other, best, shape, slots):
         return False
-    if not best.sure or best.explained:
-        return not best.sure
+    if not best.sure:
+        return True
+    if best.explained:  # unless by a mere "price:", where records have a "List price:" and an "Our price:"
+        end, label = best.reader.cut.prefix, other.reader.cut.prefix
+        return bool(end) and label != end and label.endswith(end) and _fills_under_other_labels(best, other, slots)
     if other.reader.cut.labelled and best.reader.positional and not best.reader.cut.whole:
         return True
     if _are_odd(fills_of(best, other, shape), shape):
@@ -120,7 +123,8 @@ def _fills_under_other_labels(best: Trial, sure: Trial, slots: Sequence[Slot]) -
     labels = set(map(_label_in_text, fills)) - {"", *map(_label_in_text, [*agreed, *(hit for _, hit in filled)])}
     if labels and sure.proposal.labelled and not any(hit.before.rstrip().endswith(LABEL_ENDS) for hit in fills):
         return True  # they are mentioned in passing
-    around = ([hit, *slot.candidates(best.reader)[:10]] for slot, hit in filled if labels)
+    readers = best.reader, replace(sure.reader, cut=best.reader.cut)
+    around = ([hit, *(h for each in readers for h in slot.candidates(each)[:10])] for slot, hit in filled if labels)
     return sum(any(label in hit.piece.element.text() for hit in hits for label in labels) for hits in around) > 1
 
 

@@ -73,6 +73,11 @@ class Reader:
         return any(clue[::2] == ("name", 0) for clue in self.clues)
 
     @property
+    def by_link(self) -> bool:
+        """It asks where the value's own link leads."""
+        return any(clue[::2] == ("link", 0) for clue in self.clues)
+
+    @property
     def is_within(self) -> bool:
         """Whether the value lies in the stretch of the page that is its record's alone."""
         return self.side not in {"above", "column"}

@@ -52,7 +52,8 @@ def _first_reading(slot: Slot, column: Column) -> tuple[list[Hit], Reader | None
             return hits, reader
         if doubtful[0] and doubtful[0][0].value == value and not (column.shape.numeric or is_cut_short(value)):
             break  # two readers outweigh the looks of a few examples
-        if not doubtful[0] and (is_cut_short(value) or (rank == 0 and _trusted(reader, hits[0], column))):
+        shortened = is_cut_short(value) and (rank == 0 or not hits[0].before.strip())  # not the end of some prose
+        if not doubtful[0] and (shortened or (rank == 0 and _trusted(reader, hits[0], column))):
             doubtful = hits, reader
     return doubtful
 
@@ -63,7 +64,8 @@ def _trusted(reader: Reader, hit: Hit, column: Column) -> bool:
             return False
     in_cell = any(node.tag in CELLS for node in islice(ancestors(hit.piece.element), 2))
     least = 0.45 if column.shape.numeric else 0.3
-    placed = reader.side != "page" or reader.by_name or reader.by_label or reader.cut.labelled  # not just any match
+    named = reader.by_name or reader.by_link or reader.by_label or reader.cut.labelled
+    placed = reader.side != "page" or named  # not just any match
     is_own = (placed and not reader.positional) or (in_cell and hit.piece.count == 1)
     return is_own or column.shape.likeness(hit.value) > least
 

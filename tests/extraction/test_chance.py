@@ -114,11 +114,12 @@ def test_a_street_is_read_without_a_second_line_that_no_seed_has():
     assert read(page, rows, "street") == set(rows)
 
 
-def test_a_list_of_facts_is_not_several_values_of_its_first():
+@pytest.mark.parametrize("seeds_have_more", [False, True])
+def test_a_list_of_facts_is_neither_one_value_nor_several_of_its_first(seeds_have_more):
     rows = [(title, ("French", "Thai", "Greek")[n % 3]) for n, title in enumerate(TITLES[:10])]
 
     def page(n, title, food):
-        items = f"<li>{food}<li>{n + 10} Elm Road, Ashby 4540{n}{'<li>Near Oak St' * (n % 2)}<li>Tel: 555-010{n}"
-        return f"<h1>{title}</h1><ul>{items}</ul>"
+        more = f"<li>{n + 10} Elm Road<li>Ashby" * (n % 2 if seeds_have_more else n > 3)
+        return f"<h1>{title}</h1><ul class=facts><li>{food}{more}</ul>"
 
     assert read(page, rows, "food") == set(rows)

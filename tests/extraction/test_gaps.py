@@ -1,5 +1,7 @@
 """One reader finds a value where another finds none. The better evidence says whether the field is missing."""
 
+import pytest
+
 from tests.extraction.test_other_fields import NAMES, TITLES, filled, pages_of, table
 from tests.support.situations import each, extract
 
@@ -66,12 +68,13 @@ def test_a_value_may_lack_the_word_that_opens_the_seeds():
     assert read(page, rows, "grade") == set(rows)
 
 
-def test_a_labelled_price_may_be_the_same_in_all_rows_that_have_one():
+@pytest.mark.parametrize("line", ["<tr><td>{}<td><b>{}</b>", "<tr><td>{} {}", "<tr><td><b>{}</b> <i>{}</i>"])
+def test_a_missing_price_is_not_read_under_a_label_that_ends_like_its_own(line):
     rows = [(title, "$13.98" * (n < 8)) for n, title in enumerate(TITLES[:12])]
 
     def record(n, title, price):
-        cells = f"<td>List price:<td><span id=lp>{price}</span>" if price else "<td><span>From our shop</span>"
-        return f"<li><h3>{title}</h3><table><tr>{cells}<tr><td>Our price:<td><b>${n + 2}.10</b></table>"
+        lines = line.format("List price:", price) * bool(price) + line.format("Our price:", f"${n + 2}.10")
+        return f"<li><h3>{title}</h3><table>{lines}</table>"
 
     html = "".join(record(n, *row) for n, row in enumerate(rows))
     assert filled(extract(f"<ul>{html}</ul>", rows[:3], ("title", "full"))) == filled(rows)
@@ -79,9 +82,44 @@ def test_a_labelled_price_may_be_the_same_in_all_rows_that_have_one():
 
 def test_a_dash_holds_the_place_of_a_figure():
     rows = [(title, "" if n in {5, 9} else str(n + 30)) for n, title in enumerate(TITLES[:12])]
-    items = [(title, last or "-", "<i>New</i>" * (n % 2)) for n, (title, last) in enumerate(rows)]
-    html = each("<ul><li><h3>{0}</h3><li>{2}<li>{1}<li>7{n}<li>8{n}</ul>", items).replace("<li><li>", "<li>")
+    items = [(title, last or "-", "<td>New" * (n % 2)) for n, (title, last) in enumerate(rows)]
+    html = each("<table><tr><td><b>{0}</b>{2}<td>{1}<td>7{n}<td>8{n}</table>", items)
     assert {row for row in extract(html, rows[:3], ("title", "last")) if row[1].isdigit()} == filled(rows)
+
+
+def test_a_data_attribute_names_a_field_as_a_class_does():
+    rows = [(title, NAMES[n] * (n not in {5, 8})) for n, title in enumerate(TITLES[:12])]
+    item = "<li><h3>{0}</h3><p data-stat=writer>{1}</p><p data-stat=painter>{2}</p>"
+    html = each(item, [(*row, NAMES[-n - 1]) for n, row in enumerate(rows)]).replace("<p data-stat=writer></p>", "")
+    assert filled(extract(f"<ul>{html}</ul>", rows[:3], ("title", "who"))) == filled(rows)
+
+
+def test_prose_that_is_cut_short_fills_no_gap():
+    rows = [(title, name * (n != 8)) for n, (title, name) in enumerate(PEOPLE)]
+
+    def page(n, title, name):
+        summary = f"{title}. Told by {name or 'the fire on a long night and...'}"
+        return f"<h1>{title}</h1>{f'<p class=by>{name}</p>' * bool(name)}<div>{summary}</div>"
+
+    assert filled(read(page, rows)) == filled(rows)
+
+
+def test_an_odd_value_is_kept_if_its_link_leads_where_the_seeds_do():
+    rows = [(title, "7" if n == 8 else name) for n, (title, name) in enumerate(PEOPLE)]
+
+    def page(n, title, firm):
+        return f"<h1>{title}</h1><p><a href=/town/{n}>Town</a></p><p><a href=/firm/{n}>{firm}</a></p>"
+
+    assert read(page, rows) == set(rows)
+
+
+def test_an_odd_value_is_kept_under_its_label_on_a_page_of_another_class():
+    rows = [(title, "1984" if n == 8 else name) for n, (title, name) in enumerate(PEOPLE)]
+
+    def page(n, title, name):
+        return f"<div class={'old' if n < 6 else 'new'}><p><b>{title}</b></p><p>Firm: {name}</p></div>"
+
+    assert read(page, rows) == set(rows)
 
 
 def test_an_empty_box_does_not_take_the_link_of_the_box_after_it():
