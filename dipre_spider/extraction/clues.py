@@ -23,7 +23,7 @@ from dipre_spider.extraction.labels import (
     wording,
 )
 from dipre_spider.extraction.page import Page, Piece, ancestors, is_old_figure
-from dipre_spider.extraction.visible import BLOCKS
+from dipre_spider.extraction.visible import BLOCKS, is_struck, texts_beside
 
 NEAR = 4  # the element and three ancestors are described level by level
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "caption", "legend"})
@@ -165,7 +165,7 @@ def place_clues(piece: Piece) -> set[Clue]:
 
 def all_clues(piece: Piece) -> frozenset[Clue]:
     if "clues" not in piece.memo:
-        asked = [(kind, 0) for kind in _MEASURES if not kind.endswith("_if_any")]
+        asked = [(kind, 0) for kind in _MEASURES if not kind.endswith("_if_any") and kind != "reduced"]
         asked += [(kind, level) for kind in ("nth", "nth_last") for level in range(1, NEAR)]
         measured = (Clue(kind, measure(piece, kind, level), level) for kind, level in asked)
         piece.memo["clues"] = frozenset(place_clues(piece).union(clue for clue in measured if clue.value))
@@ -217,6 +217,19 @@ def _opener(piece: Piece, _: int) -> str:
     return "" if first is None else f"<{first.tag}>" if first.is_element_node and first.tag != "a" else "text"
 
 
+def _wraps_old_figure(piece: Piece) -> bool:
+    inner = piece.nodes[0].first_child if len(piece.nodes) == 1 else None
+    return inner is not None and inner.next is None and is_struck(inner)
+
+
+def _reduced(piece: Piece, _: int) -> str:
+    """Whether an old figure stands in the line, or just before it, and is not all of it."""
+    before = islice(texts_beside(piece.nodes[0], forward=False), 1)
+    inner = (node for top in piece.nodes[:10] if top.is_element_node for node in islice(top.traverse(), 10))
+    struck = [node.text().strip() for node in inner if is_struck(node)]
+    return "yes" * (piece.text not in struck and (bool(struck) or any(map(is_old_figure, before))))
+
+
 def _headings(page: Page) -> tuple[list[int], list[LexborNode]]:
     if "headings" not in page.memo:
         nodes = page.select(",".join(sorted(HEADINGS)))
@@ -263,7 +276,8 @@ _MEASURES: dict[str, Callable[[Piece, int], str]] = {
     "label_depth": label_depth,
     "row": row_wording,
     "row_if_any": row_wording,
-    "valid": lambda piece, _: "" if is_old_figure(piece.nodes[0]) else "yes",
+    "valid": lambda piece, _: "" if is_old_figure(piece.nodes[0]) or _wraps_old_figure(piece) else "yes",
+    "reduced": _reduced,
     "heading": _heading,
     "nth": _nth,
     "nth_last": _nth_last,

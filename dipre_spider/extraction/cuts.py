@@ -159,7 +159,7 @@ def _literal(text: str) -> str:
     body = re.sub(r"(?<=[a-z]{2})s?$", "s?", body, count=1)  # 1 store, 2 stores
     body = body.replace(r"\d+", r"\d+(?:(?<=\d{9})x)?")  # a check digit may be an X
     starts, ends = (char.isascii() and char.isalpha() for char in (text[:1], text[-1:]))
-    if len(text) > 1 and not any(map(str.isalnum, text)):  # at the edge of a piece, it has lost its space
+    if len(text) > 1 and (":" in text or not any(map(str.isalnum, text))):  # at a piece's edge, it has no blank
         body = re.sub(r"^\\ ", "(?:^| )", re.sub(r"\\ $", "(?: |$)", body))
     return _NO_APPENDAGE * (text == ", ") + "(?<![a-z])" * starts + body + "(?![a-z])" * ends
 

@@ -30,6 +30,7 @@ _WORD_NEXT = re.compile(r" [^\W\d]")
 _PHRASE = re.compile(rf"(?<![^\W\d])[^\W\d]++(?: [^\W\d]++)+|[{CJK}]{{4,}}")
 _LEAD_IN_END = re.compile(rf"(?<=[{''.join(LABEL_ENDS)}])|(?<=\bby )", re.I)
 _RANGE_END = r"(?:[-~]| ?– ?| to )\d{1,4}(?:[.,]\d+)*(?![-/\d])"
+_YEAR = r"(?<![\d.,])(?:1[5-9]|20)\d\d(?![.,]?\d)"
 _NUMBER = r"(?<![\d.,])(?:(?<![\w])-)?\d+(?:[.,]\d+)*"
 
 
@@ -89,6 +90,8 @@ def form_of(values: Sequence[str]) -> str:
         widths = {len(value) if value.isdigit() else 0 for value in values}
         if len(widths) > 1 or (width := widths.pop()) < 4:
             return _NUMBER
+        if all(value.startswith(("19", "20")) for value in values) and width == 4:
+            return _YEAR
         last = r"[\dx]" if width > 7 else r"\d"  # a check digit may be an X
         return rf"(?<![\d.,])\d{{{width - 1}}}{last}(?![.,]?\d)"
     if all(re.fullmatch(ANY_DATE, value, re.I) for value in values):
@@ -257,8 +260,9 @@ def _by_form(form: str, prefixes: list[str], suffixes: list[str], bare: list[boo
     for prefix, suffix in [*((p, "") for p in prefixes), *(("", s) for s in suffixes), ("", "")]:
         if CLAUSE not in (prefix, suffix):
             delimited = bool((prefix + suffix).strip())
+            doubt = 0.048 if prefix.strip().isalpha() and bare[1] else 0.055 if delimited else 0.065
             for nth_, extra in ((0, 0.0), (-1, 0.005), (1, 0.03), (2, 0.04), (None, 0.05))[: 4 + delimited]:
-                yield Cut(prefix, suffix, nth_, form=form), extra + (0.055 if delimited else 0.065)
+                yield Cut(prefix, suffix, nth_, form=form), extra + doubt
 
 
 def _variants(base: Cut, doubt: float, *, from_end: bool, greedy: bool) -> Iterator[tuple[Cut, float]]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
+from dipre_spider.extraction.folding import CJK
 from dipre_spider.extraction.hits import Hit
 from dipre_spider.extraction.shapes import LABEL_FIRST
 from dipre_spider.extraction.visible import seen_text
@@ -18,6 +19,9 @@ BARE_TAGS = "a", "span", "i", "em"  # without a class, these may wrap any part o
 ARROWS = ">", "»", "›", "→"  # end a link that leads on, and names nothing
 LONGEST_ITEM = 2000  # characters; a longer piece may hold many records, and is not searched anew for each
 _TAG_CLASS = re.compile(r"\b(?:label|tag|flag|status|ribbon)\b")
+_HIGHLIGHT = re.compile(r"hi(?:gh)?-?li|keyword|search.?(?:term|word)|\.(?:hl|hit|match)$", re.I)
+_SEARCH_BOX = "input:is([type=text], [type=search], :not([type]))"
+_HAN = re.compile(f"[{CJK}]+")
 
 
 class Part(NamedTuple):
@@ -80,6 +84,16 @@ def _is_tag(part: Part) -> bool:
     return named or (part.node.tag == "a" and part.text.endswith(ARROWS))
 
 
+def _is_search_term(hit: Hit, part: Part) -> bool:
+    """A result page marks the words that were asked for, also at a value's end. Its search box still holds them."""
+    text, page = hit.piece.text, hit.piece.page
+    beside = text[part.start + len(part.text) :][:1] if part.start == hit.start else text[part.start - 1]
+    if _HIGHLIGHT.search(part.kind) or (part.node.tag in {"font", "em"} and _HAN.fullmatch(beside + part.text)):
+        return True
+    asked = (box.attrs.get("value") or "" for box in page.select(_SEARCH_BOX)[:10])
+    return any(part.text.casefold() in words.casefold() for words in asked)
+
+
 def without_extras(hit: Hit, parts: Collection[str] | None) -> Hit:
     """Some rows put an element of its own at one end of the value: a label, "Sold out", a link to a map."""
     # Tags go first: where two elements are all of the text, the one that is left is the value.
@@ -87,6 +101,7 @@ def without_extras(hit: Hit, parts: Collection[str] | None) -> Hit:
         leads = part.start == hit.start
         is_new = parts is not None and part.kind not in parts and any(map(str.isalpha, part.text))
         is_new = is_new and not _is_in_sentence(hit, part) and not (leads and part.text[0].islower())
+        is_new = is_new and not _is_search_term(hit, part)
         if _is_tag(part) or is_new or (leads and LABEL_FIRST.fullmatch(part.text.replace(":", ": "))):
             text = hit.piece.text
             start, end = (part.start + len(part.text), hit.end) if leads else (hit.start, part.start)

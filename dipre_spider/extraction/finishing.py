@@ -15,7 +15,7 @@ from dipre_spider.extraction.patterns import Column, Reader
 from dipre_spider.extraction.relabelled import under_other_labels
 from dipre_spider.extraction.strangers import strangers
 from dipre_spider.extraction.trials import identity
-from dipre_spider.extraction.unmarked import as_span, at_full_price, with_spans, without_link
+from dipre_spider.extraction.unmarked import as_span, at_full_price, on_offer, with_spans, without_link
 
 
 def finished(column: Column, name: str, examples: Sequence[Hit], slots: Sequence[Slot], *, is_anchor: bool) -> Column:
@@ -34,7 +34,7 @@ def finished(column: Column, name: str, examples: Sequence[Hit], slots: Sequence
     more = [*_by_name(first, name, examples), *_without_suffix(first, examples), *_without_lead_in(first, examples)]
     filled = [slot for slot, hits in zip(slots, readings[0], strict=True) if hits]
     more += [reader for reader in as_span(first) if not any(slot.read(reader, column.shape) for slot in filled)]
-    more += [*without_link(first, examples), *at_full_price(first, name, examples)]
+    more += [*without_link(first, examples), *at_full_price(first, name, examples), *on_offer(first, examples)]
     if first.side == "page":
         lookups = [*_lookup(first, name, examples), *_any_heading(first)]
         lookups = [reader for reader in lookups if not _is_used_twice(reader, examples)]

@@ -1,5 +1,6 @@
 """Where one reader finds a value and another finds none: is the field missing there, or only marked up otherwise?"""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -11,6 +12,8 @@ from dipre_spider.extraction.shapes import LABELLED, Shape
 from dipre_spider.extraction.trials import Trial
 
 Fills = list[tuple[int, str]]  # values, each with the number of its record
+_UP_TO_FIGURE = re.compile(r"^.*\d", re.S)
+_PAST_ITS_ITEM = re.compile(r"\w\W*[|;,•·].*\w|^\. \W")  # a suffix such as " sq ft | 2 acres"
 
 
 def surest(trials: Sequence[Trial], shape: Shape, slots: Sequence[Slot]) -> Trial:
@@ -73,6 +76,8 @@ def _may_yield(best: Trial, other: Trial, shape: Shape, slots: Sequence[Slot]) -
 def _may_be_chance(other: Trial, best: Trial, shape: Shape, slots: Sequence[Slot]) -> bool:
     """The examples' pages may happen to share a sentence, or the words beside an element."""
     cut = other.reader.cut
+    if _PAST_ITS_ITEM.search(cut.suffix):
+        return True
     in_sentence = cut.suffix[1:2].islower() and not shape.numeric  # "Ann Lee lives in"
     in_summary = other.proposal.copies == "head" and not (cut.whole or cut.names_a_number)  # it may be cut short
     if other.reader.side == "page" and (cut.spoken or ((in_sentence or in_summary) and not cut.labelled)):
@@ -120,7 +125,8 @@ def _fills_and_filled(best: Trial, sure: Trial, slots: Sequence[Slot]) -> tuple[
 def _fills_under_other_labels(best: Trial, sure: Trial, slots: Sequence[Slot]) -> bool:
     fills, filled = _fills_and_filled(best, sure, slots)
     agreed = (hit for hit, value in zip(best.hits, sure.values, strict=True) if hit and value)
-    labels = set(map(_label_in_text, fills)) - {"", *map(_label_in_text, [*agreed, *(hit for _, hit in filled)])}
+    own = set(map(_label_in_text, [*agreed, *(hit for _, hit in filled)]))
+    labels = {label for label in map(_label_in_text, fills) if not any(each.endswith(label) for each in own)}
     if labels and sure.proposal.labelled and not any(hit.before.rstrip().endswith(LABEL_ENDS) for hit in fills):
         return True  # they are mentioned in passing
     readers = best.reader, replace(sure.reader, cut=best.reader.cut)
@@ -144,8 +150,8 @@ def fills_from_another_field(best: Trial, sure: Trial, slots: Sequence[Slot]) ->
 
 def _label_in_text(hit: Hit) -> str:
     """The label just before the value, or else the one that opens its piece."""
-    if LABELLED.fullmatch(hit.before.rstrip()):  # "Written by:" is not "Directed by:"
-        return hit.before.rstrip()
+    if label := LABELLED.fullmatch(_UP_TO_FIGURE.sub("", hit.before[-60:]).strip()):  # "Read by:" is not "Edited by:"
+        return label[0]
     words = hit.before[-30:].split()
     if words and len(words[-1]) > 2 and words[-1].endswith(LABEL_ENDS):
         return words[-1]

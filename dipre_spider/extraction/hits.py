@@ -14,7 +14,7 @@ from dipre_spider.extraction.grids import cell_below
 from dipre_spider.extraction.labels import wording
 from dipre_spider.extraction.page import Page, Piece, Unit, ancestors, cell_around, is_old_figure
 from dipre_spider.extraction.patterns import ANY_HEADING, Column, Reader
-from dipre_spider.extraction.series import MAX_VALUES_OF_A_FIELD, further_cores, series
+from dipre_spider.extraction.series import MAX_VALUES_OF_A_FIELD, further_cores, further_links, series
 from dipre_spider.extraction.shapes import ALIKE, LABELLED, Shape, is_street
 from dipre_spider.extraction.visible import BLOCKS
 
@@ -88,9 +88,10 @@ def _cut(piece: Piece, reader: Reader) -> list[Hit]:
     return hits
 
 
-def with_further(anchor: Hit) -> list[Hit]:
-    """An anchor, and the other values in its element."""
-    return [anchor, *(Hit(other, 0, len(other.text)) for other in further_cores(anchor.piece))]
+def with_further(anchor: Hit, reader: Reader) -> list[Hit]:
+    """An anchor, and the other values in its element or its list."""
+    more = further_links(anchor.piece) if reader.many else further_cores(anchor.piece)
+    return [anchor, *(Hit(other, 0, len(other.text)) for other in more)]
 
 
 class Matches:
@@ -275,7 +276,18 @@ def slots(page: Page, anchor: Reader | None) -> list[Slot]:
     found = matches(page, anchor)
     # An element and one inside it that both match are one record.
     hits = [b for a, b in zip([None, *found.hits], found.hits, strict=False) if a is None or not _wraps(a, b)]
+    if anchor.many:
+        hits = _firsts_of_lists(hits)
     return [Slot(page, *trio) for trio in zip(hits, [None, *hits], [*hits[1:], None], strict=False)]
+
+
+def _firsts_of_lists(hits: list[Hit]) -> list[Hit]:
+    firsts, further = [], set[Piece]()
+    for hit in hits:
+        if hit.piece not in further:
+            firsts.append(hit)
+            further = set(further_links(hit.piece))
+    return firsts
 
 
 def _wraps(outer: Hit, inner: Hit) -> bool:

@@ -11,13 +11,15 @@ from dipre_spider.extraction.alternatives import with_alternatives
 from dipre_spider.extraction.cards import is_in_card
 from dipre_spider.extraction.clues import POSITION_KINDS, Clue, measure
 from dipre_spider.extraction.excerpts import excerpted
+from dipre_spider.extraction.grids import element_beside
 from dipre_spider.extraction.hits import Hit, matches, overlaps
 from dipre_spider.extraction.layouts import Layout, Lesson, Workbench, page_slots
 from dipre_spider.extraction.mentions import is_about, mentions, mentions_near
-from dipre_spider.extraction.page import Page
+from dipre_spider.extraction.page import WHOLE, Page
 from dipre_spider.extraction.patterns import Pattern, Reader
 from dipre_spider.extraction.proposals import Proposal, propose
 from dipre_spider.extraction.respelling import respell
+from dipre_spider.extraction.series import further_links
 from dipre_spider.extraction.trials import identity
 
 __all__ = ["Lesson", "learn"]
@@ -176,7 +178,8 @@ class _Search:
             return None
         firsts = [found[0].reader for found in proposals.values() if found]
         bare = not any(reader.reach or reader.cut.prefix or reader.cut.suffix for reader in firsts)
-        proposals[lead] = self._anchor_proposals(alignment, source, bare=bare)
+        many = not bare and all(reader.unit.visible or reader.reach for reader in firsts) and _opens_lists(alignment)
+        proposals[lead] = self._anchor_proposals(alignment, source, bare=bare, many=many)
         # Start from a strict anchor: a loose one would cut the examples' records in two.
         strictest = sorted(proposals[lead], key=lambda p: (-_strictness(p), p.doubt))
         named = (proposal for proposal in strictest if proposal.reader.by_name)  # positions alone may be loose too
@@ -186,10 +189,11 @@ class _Search:
                 return self.bench.with_best_anchor(layout)
         return None
 
-    def _anchor_proposals(self, alignment: Alignment, source: int, *, bare: bool) -> list[Proposal]:
+    def _anchor_proposals(self, alignment: Alignment, source: int, *, bare: bool, many: bool) -> list[Proposal]:
         """If `bare`, one element holds all the fields, so that every link on a page would be a complete row."""
         distinct: dict[object, tuple[int, int, Proposal]] = {}
         for proposal in propose(alignment, source, self.bench.list_pages):
+            proposal = replace(proposal, reader=replace(proposal.reader, many=many))
             found = [
                 slot.anchor
                 for page in self.bench.list_pages
@@ -244,6 +248,17 @@ def _share_titled(alignment: Alignment) -> float:
 def _own_pages(alignment: Alignment) -> float:
     """How many pages the examples stand on. Those named after them count double."""
     return len({hit.piece.page for hit in alignment.hits.values()}) * (1 + _share_titled(alignment))
+
+
+def _opens_lists(alignment: Alignment) -> bool:
+    """Whether records may open with several linked names, of which no example is a further one."""
+    pieces = [hit.piece for hit in alignment.hits.values() if hit.value == hit.piece.text]
+    if len(pieces) < len(alignment.hits) or any(piece.unit != WHOLE or piece.element.tag != "a" for piece in pieces):
+        return False
+    if all(map(further_links, pieces)):  # then the second is another field, as a town's state is
+        return False
+    befores = ((piece.page, element_beside(piece.element, forward=False)) for piece in pieces)
+    return not any(node and further_links(page.pieces(node, WHOLE)[0]) for page, node in befores)
 
 
 def _repeats(alignment: Alignment) -> bool:

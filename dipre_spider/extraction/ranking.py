@@ -61,8 +61,8 @@ def ranked_trials(
 
 
 def _labelled_by(proposal: Proposal, name: str) -> Proposal:
-    """Words before a value that are the field's name are its label, however they are marked up."""
-    labels = (clue.value for clue in proposal.reader.clues if clue.kind == "label")
+    """Words beside a value that are the field's name are its label, however they are marked up."""
+    labels = (clue.value for clue in proposal.reader.clues if clue.kind in {"label", "next"})
     if proposal.labelled or name not in labels:
         return proposal
     return replace(proposal, labelled=True, doubt=proposal.doubt - 0.04)

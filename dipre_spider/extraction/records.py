@@ -72,7 +72,7 @@ def _trusted(reader: Reader, hit: Hit, column: Column) -> bool:
 
 def read_record(slot: Slot, columns: Sequence[Column], anchor: int | None) -> Record:
     readings = [
-        (cleaned(with_further(slot.anchor), column.readers[0], column.shape, column.parts), None)
+        (cleaned(with_further(slot.anchor, column.readers[0]), column.readers[0], column.shape, column.parts), None)
         if field == anchor and slot.anchor
         else read_field(slot, column)
         for field, column in enumerate(columns)

@@ -29,6 +29,19 @@ def further_cores(piece: Piece) -> list[Piece]:
     return [core for _, core in pairs]
 
 
+def further_links(piece: Piece) -> list[Piece]:
+    """The links that follow this one after commas or "and", and lead to the same part of the site."""
+    links = [piece.element]
+    while len(links) < MAX_VALUES_OF_A_FIELD and (gap := links[-1].next) is not None and gap.is_text_node:
+        link = gap.next
+        if link is None or not LIST_SEPARATOR.fullmatch(gap.text_content or "") or link.tag != "a":
+            break
+        if _signature(link) != _signature(links[0]) or _section(link)[0] != _section(links[0])[0]:
+            break
+        links.append(link)
+    return [piece.page.pieces(link, piece.unit)[0] for link in links[1:]]
+
+
 def series(piece: Piece, reader: Reader, anchor: Piece | None) -> list[Piece]:
     """The like elements that follow this one as items of one list: a second author, a third."""
     if piece.unit.kind == "core":

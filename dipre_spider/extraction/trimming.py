@@ -19,6 +19,7 @@ _LABEL_AFTER_MARK = re.compile(r"[,;，；|] ?[^\W\d]{1,12}(?:: |：)")
 _TWO_UNITS = re.compile(r"(?:\d+ ?[^\W\d]{1,7}\.? ?){2,3}")  # 1 hr 40 mins
 _BAR = re.compile(r" ?([|｜•]|· )")
 _REMARK = re.compile(r"(?:; (?:\w+ ){1,3}(?:edition|ed\.)| \(\d[\d,.]* (?:review|rating|vote|comment)s?\))$")
+_OPENS_NEXT = re.compile(r" ?[(\[（]$")
 _FIGURE_IN_WORDS = re.compile(r"(?:[^\W\d][^\d:：]{1,20}[:：] ?)?(\S*\d)(?:[.;:] [^\W\d].*| ?[*†‡]+| \([^()]+\))?")
 
 
@@ -90,6 +91,8 @@ def _without_next_item(hit: Hit, shape: Shape) -> Hit:
     """Some rows have a further item: a remark such as "; 2nd edition", or one after the bar that parts the others."""
     if hit.end < len(hit.piece.text) and (remark := _REMARK.search(hit.value, 1)):
         return hit._replace(end=hit.start + remark.start())
+    if bracket := _OPENS_NEXT.search(hit.value, 1):
+        return hit._replace(end=hit.start + bracket.start())
     bar = _BAR.search(hit.value, 1)
     if bar is None or any(bar[1] in form for form in shape.forms):
         return hit

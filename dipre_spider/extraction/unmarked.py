@@ -13,7 +13,7 @@ from dipre_spider.extraction.cutting import form_of, propose_cuts
 from dipre_spider.extraction.grids import element_beside
 from dipre_spider.extraction.hits import Hit, matches
 from dipre_spider.extraction.labels import label_before
-from dipre_spider.extraction.page import WHOLE, Page, Unit, ancestors
+from dipre_spider.extraction.page import LINE, WHOLE, Page, Unit, ancestors
 from dipre_spider.extraction.patterns import ANY_LINK, Reader
 from dipre_spider.extraction.units import CURRENCY
 from dipre_spider.extraction.visible import BLOCKS, raw_text
@@ -21,6 +21,7 @@ from dipre_spider.extraction.visible import BLOCKS, raw_text
 _MONEY = re.compile(CURRENCY)
 _OFFER = re.compile("sale|special|offer|discounted|reduced|yourprice|ourprice|now|[现現特促]|折后|折後", re.I)
 _ASKS_FOR_OFFER = re.compile("sale|special|offer|discount|reduced|[特促折]", re.I)
+_NO_SHIPPING = r"(?! ?(?:shipping|delivery|postage|[运運][费費]))"
 _MAX_BOX = 200  # characters
 
 
@@ -63,14 +64,34 @@ def without_link(first: Reader, examples: Sequence[Hit]) -> list[Reader]:
 
 def at_full_price(first: Reader, field: str, examples: Sequence[Hit]) -> list[Reader]:
     """Where all the examples are on offer, a record that is not has one price in the box that holds their two."""
-    values = [hit.value for hit in examples]
-    if not (examples and first.is_within and all(map(_MONEY.search, values)) and (form := form_of(values))):
+    if not (first.is_within and (lone := _lone_price(examples))):
         return []
     if _ASKS_FOR_OFFER.search(field) or not all(map(_is_called_an_offer, examples)):
         return []
-    boxes = [box for hit in examples if (box := _price_box(hit, Cut(form=form, nth=None))) is not None]
-    readers = _of_parents(first, examples, boxes, WHOLE, Cut(form=form, lone=True)) if len(boxes) == len(values) else []
+    boxes = [box for hit in examples if (box := _price_box(hit, Cut(form=lone.form, nth=None))) is not None]
+    readers = _of_parents(first, examples, boxes, WHOLE, lone) if len(boxes) == len(examples) else []
     return [reader for reader in readers if reader.by_name]
+
+
+def on_offer(first: Reader, examples: Sequence[Hit]) -> list[Reader]:
+    """Where each example is the only price in its box, a record on offer has that one struck out, and a new one."""
+    if not (first.is_within and (lone := _lone_price(examples))):
+        return []
+    parents = filter(None, (hit.piece.element.parent for hit in examples))
+    boxes = [box for box in parents if len(text := _box_text(box)) <= _MAX_BOX and lone.spans(text)]
+    readers = _of_parents(first, examples, boxes, LINE, lone) if len(boxes) == len(examples) else []
+    return [replace(reader, clues=(*reader.clues, Clue("reduced", "yes"))) for reader in readers if reader.by_name]
+
+
+def _lone_price(examples: Sequence[Hit]) -> Cut | None:
+    """The cut for a text's only price, if the examples are prices."""
+    values = [hit.value for hit in examples]
+    form = form_of(values) if values and all(map(_MONEY.search, values)) else ""
+    return Cut(form=form + _NO_SHIPPING, lone=True) if form else None
+
+
+def _box_text(box: LexborNode) -> str:
+    return " ".join(raw_text(box).split())
 
 
 def _is_called_an_offer(hit: Hit) -> bool:
@@ -82,8 +103,7 @@ def _is_called_an_offer(hit: Hit) -> bool:
 def _price_box(hit: Hit, prices: Cut) -> LexborNode | None:
     """The nearest named element around the price that has another one too."""
     for node in islice(ancestors(hit.piece.element), 5):
-        text = " ".join(raw_text(node).split())
-        if len(text) > _MAX_BOX:
+        if len(text := _box_text(node)) > _MAX_BOX:
             break
         if len(prices.spans(text)) > 1 and (node.attrs.get("class") or node.attrs.get("id")):
             return node

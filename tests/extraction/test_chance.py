@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.extraction.test_gaps import PEOPLE, read
+from tests.extraction.test_gaps import PEOPLE, PRICES, read
 from tests.extraction.test_look_alikes import table_of
 from tests.extraction.test_other_fields import NAMES, TITLES
 from tests.support.situations import each, extract
@@ -123,3 +123,47 @@ def test_a_list_of_facts_is_neither_one_value_nor_several_of_its_first(seeds_hav
         return f"<h1>{title}</h1><ul class=facts><li>{food}{more}</ul>"
 
     assert read(page, rows, "food") == set(rows)
+
+
+@pytest.mark.parametrize(
+    ("box", "mark", "word"),
+    [
+        ("", "<span class=highlighted>{}</span>", " Java"),
+        ("<input name=q value='java'>", "<span class=red>{}</span>", " Java"),
+        ("", "<font class=red>{}</font>", "中国"),
+    ],
+)
+def test_a_marked_search_term_stays_at_the_end_of_a_value(box, mark, word):
+    starts = TITLES if word.isascii() else [f"新编{subject}学" for subject in "文史哲法数医农工商化"]
+    rows = [(title + word * (n in {5, 8}), NAMES[n]) for n, title in enumerate(starts[:10])]
+    html = each("<li><h3><a>{0}</a></h3><p class=by>{1}</p>", rows).replace(word, mark.format(word))
+    assert extract(f"{box}<ul>{html}</ul>", rows[:3], ("title", "who")) == set(rows)
+
+
+def test_a_price_is_told_from_a_later_one_by_the_word_before_it():
+    items = [(*row, " Tape $3.90" * (n > 6), "List $40.00 " * (n % 2)) for n, row in enumerate(PRICES)]
+    html = each("<li><h3>{0}</h3><p>{3}CD {1}{2}</p>", items)
+    assert extract(f"<ul>{html}</ul>", PRICES[:3], ("title", "cost")) == set(PRICES)
+
+
+@pytest.mark.parametrize("gap", ["<br>", " "])
+def test_a_price_that_is_struck_out_gives_way_to_the_new_one(gap):
+    offer = "<span class=reg><s>$99.00</s></span>" + gap + "<span class=red>Sale: {}</span>"
+    prices = [(t, (offer if n > 7 else "<span class=reg>{}</span>").format(p)) for n, (t, p) in enumerate(PRICES)]
+    html = each("<div class=item><a class=name>{0}</a><br>{1}</div>", prices)
+    assert extract(html, PRICES[:3], ("title", "cost")) == set(PRICES)
+
+
+def test_a_value_ends_before_a_bracket_that_opens_the_next_item():
+    rows = [(title, f"{n + 20}K") for n, title in enumerate(TITLES[:10])]
+    items = [(*row, "" if n == 7 else f" - {NAMES[n]}") for n, row in enumerate(rows)]
+    html = each("<li><h3>{0}</h3><p><i>{0}, {n}</i> - size {1}{2} [<a>More like this one</a>]</p>", items)
+    assert extract(f"<ul>{html}</ul>", rows[:3], ("title", "bytes")) == set(rows)
+
+
+def test_records_may_open_with_several_linked_names():
+    authors = [NAMES[n : n + (1, 1, 1, 3, 2)[n % 5]] for n in range(15)]
+    links = [" and ".join(f"<a href='/find?by={name}'>{name}</a>" for name in names) for names in authors]
+    html = each("<li>{0}. <cite>{1}</cite>. <i>Shelf {n}</i>", zip(links, TITLES, strict=False))
+    rows = [(name, TITLES[n], f"Shelf {n}") for n, names in enumerate(authors) for name in names]
+    assert extract(f"<ol>{html}</ol>", rows[:3], ("author", "title", "place")) == set(rows)

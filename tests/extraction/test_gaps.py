@@ -134,3 +134,64 @@ def test_a_short_unit_may_be_singular():
     item = "<div><h3>{0}</h3><ul>{2}<li><b>{1}</b> <abbr>bds</abbr><li><b>{n}0</b> <abbr>ft</abbr></ul></div>"
     html = each(item, [(*row, "<li><b>9</b> <abbr>ba</abbr>" * (n % 2)) for n, row in enumerate(rows)])
     assert extract(html.replace(">1</b> <abbr>bds", ">1</b> <abbr>bd"), rows[:3], ("title", "rooms")) == set(rows)
+
+
+def test_a_price_may_stand_under_either_of_two_labels_that_end_alike():
+    def page(n, title, price):
+        line = f"List: <s>$99.00</s><br>Sale Price: {price}<br>Save: $3.00" if n % 4 == 3 else f"Your Price: {price}"
+        return f"<h1>{title}</h1><div class=cost>{line}</div>"
+
+    assert read(page, PRICES, "cost") == set(PRICES)
+
+
+def test_a_label_may_open_its_line_where_the_seeds_have_another_before_it():
+    rows = [(title, str(200 + n)) for n, title in enumerate(TITLES[:12])]
+
+    def page(n, title, weight):
+        return f"<h1>{title}</h1><p>Team {NAMES[n]}<br>{f'Ht: 6-{n} ' * (n != 8)}Wt: {weight}<br>Age: {n + 20}</p>"
+
+    assert read(page, rows, "mass") == set(rows)
+
+
+def test_the_item_before_a_missing_last_one_is_not_taken_for_it():
+    rows = [(title, name * (n not in {7, 10})) for n, (title, name) in enumerate(PEOPLE)]
+
+    def page(n, title, team):
+        return f"<h1>{title}</h1><h3>{n} | {('Guard', 'Center')[n % 2]}{f' | {team}' * bool(team)}</h3>"
+
+    assert filled(read(page, rows)) == filled(rows)
+
+
+def test_a_figure_does_not_need_the_item_that_follows_its_unit_in_the_seeds():
+    rows = [(title, str(700 + n)) for n, title in enumerate(TITLES[:12])]
+    item = "<li><h3>{0}</h3><p class=facts><em>{n}</em> Bed, <em>1{n}</em> Bath | <em>{1}</em> Sq Ft{2}</p>"
+    html = each(item, [(*row, " | <em>0.5</em> Acre Lot" * bool(n < 3 or n % 4)) for n, row in enumerate(rows)])
+    assert extract(f"<ul>{html}</ul>", rows[:3], ("title", "size")) == set(rows)
+
+
+def test_a_unit_that_is_the_name_of_the_field_shows_where_it_is_missing():
+    rows = [(title, str(700 + n) * (n != 8)) for n, title in enumerate(TITLES[:12])]
+
+    def item(n, title, size):
+        lot = f" | <em>{n}00</em> Lot" * (n > 5)
+        return f"<li><h3>{title}</h3><p><em>{n}</em> Bath{f' | <em>{size}</em> Sq Ft' * bool(size)}{lot}</p>"
+
+    html = "".join(item(n, *row) for n, row in enumerate(rows))
+    assert filled(extract(f"<ul>{html}</ul>", rows[:3], ("title", "sqft"))) == filled(rows)
+
+
+def test_the_cost_of_shipping_is_no_price():
+    rows = [(title, price * (n != 8)) for n, (title, price) in enumerate(PRICES)]
+
+    def page(n, title, price):
+        lines = f"<p>Was: $99.00<p class=now>Now: {price}" if price else "<p>See it in your cart"
+        return f"<h1>{title}</h1><div class=prices>{lines}<p>$4.10 Shipping</div>"
+
+    assert filled(read(page, rows, "cost")) == filled(rows)
+
+
+def test_a_number_in_a_code_is_no_year():
+    rows = [(title, str(1990 + n) * (n != 8)) for n, title in enumerate(TITLES[:12])]
+    notes = [(title, f"{year or 'TR-1365'} {NAMES[n]}") for n, (title, year) in enumerate(rows)]
+    html = each("<li><cite>{0}</cite> <span>{2} {1}</span>", [(*note, NAMES[-n]) for n, note in enumerate(notes)])
+    assert filled(extract(f"<ol>{html}</ol>", rows[:3], ("title", "when"))) == filled(rows)
