@@ -19,6 +19,7 @@ LIST_SEPARATOR = re.compile(
     rf"(?:(?<!\s)\s++)?{_NO_APPENDAGE}(?:(?<!\d)[,/]|[,/](?!\d)|[;&|、，；]|\band\b)(?:\s*and\b)?\s*"
 )
 
+BRACKETS = ("()", "[]", "（）")
 SPACED_MARK = re.compile(r" [^\w\s] ")  # parts the fields in a line, where a comma may part one field's values
 TOKEN = re.compile(rf"\d+|[^\W\d{CJK}]+(?:-\d\d?\b)?|.", re.S)
 _CLAUSE = r"(?:(?<!\b[a-z])\.|[!?;:,])\s|[.!?]$|\s[<(\[]|[。！？；：，\n]"
@@ -57,6 +58,10 @@ class Cut:
     def whole(self) -> bool:
         return not (self.prefix or self.suffix or self.form or self.split)
 
+    @cached_property
+    def _is_bracketed(self) -> bool:
+        return (self.prefix.strip(), self.suffix.strip()) in map(tuple, BRACKETS)
+
     @property
     def _needed(self) -> tuple[str, str]:
         """What must stand before and after the value."""
@@ -92,6 +97,8 @@ class Cut:
     def spans(self, text: str) -> list[Span]:
         if self.form:
             spans = self._pick([found.span(1) for found in self._regexes[2].finditer(text)])
+        elif self._is_bracketed and (groups := self._nested_groups(text)):
+            spans = self._pick(groups)
         elif self.prefix or self.suffix:
             spans = list(self._between(text))
         else:
@@ -104,6 +111,19 @@ class Cut:
         if self.lone and len(spans) > 1:
             return []
         return spans if self.nth is None else spans[self.nth :][:1] if len(spans) >= -self.nth else []
+
+    def _nested_groups(self, text: str) -> list[Span]:
+        """What the outermost brackets hold, if some hold further ones."""
+        opening, closing = self.prefix.strip(), self.suffix.strip()
+        if text.count(opening) < 2 or text.count(opening) != text.count(closing):
+            return []
+        groups, starts = [], []
+        for mark in re.finditer(f"[\\{opening}\\{closing}]", text):
+            if mark[0] == opening:
+                starts.append(mark.end())
+            elif starts and (start := starts.pop()) and not starts:
+                groups.append((start, mark.start()))
+        return groups if len(groups) < text.count(opening) else []
 
     def _between(self, text: str) -> Iterator[Span]:
         prefix, suffix, _ = self._regexes

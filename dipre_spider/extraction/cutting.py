@@ -5,15 +5,24 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
 
-from dipre_spider.extraction.cuts import CLAUSE, EITHER, LIST_SEPARATOR, SPACED_MARK, TOKEN, Cut, is_icon, word_after
+from dipre_spider.extraction.cuts import (
+    BRACKETS,
+    CLAUSE,
+    EITHER,
+    LIST_SEPARATOR,
+    SPACED_MARK,
+    TOKEN,
+    Cut,
+    is_icon,
+    word_after,
+)
 from dipre_spider.extraction.dates import ANY_DATE
 from dipre_spider.extraction.folding import CJK, LABEL_ENDS, Span
 from dipre_spider.extraction.phones import EXTENSION, PHONE, is_phone
-from dipre_spider.extraction.shapes import are_one_name
+from dipre_spider.extraction.shapes import VERSION, are_one_name, is_version
 
 _NEARBY = 400  # characters
 _PRIVATE_USE = 0xE000
-_BRACKETS = ("()", "[]", "（）")
 _RARE_IN_VALUES = frozenset(";；、|｜/")
 _FIRST_SENTENCE = r"(?s:^.*?(?:[。！？]|(?<!\b[a-z])[.!?](?!\S)|$))"
 _SURNAME_FIRST = r"^[^\W\d][^,\d]{1,30}, [^,\d]{2,30}?(?=,|(?<!\b[a-z])\.|$)"  # less ", 1900-" or ", ed."
@@ -86,6 +95,8 @@ def form_of(values: Sequence[str]) -> str:
     """A regex for values that hold numbers and are all built alike."""
     if any(map(is_phone, values)) and all(is_phone(value) or re.fullmatch(PHONE, value) for value in values):
         return PHONE
+    if all(map(is_version, values)):
+        return VERSION
     if all(re.fullmatch(_NUMBER, value) for value in values):
         widths = {len(value) if value.isdigit() else 0 for value in values}
         if len(widths) > 1 or (width := widths.pop()) < 4:
@@ -170,7 +181,7 @@ def _candidates(examples: Sequence[tuple[str, Span]], known: Collection[str]) ->
     values = [text[start:end] for text, (start, end) in examples]
     bare = [not any(map(str.isalnum, "".join(side))) for side in (lefts, rights)]
     trim = "".join(sorted(set("".join(lefts) * bare[0] + "".join(rights) * bare[1]) - {" "}))
-    for pair in _BRACKETS if all(bare) else ():  # in other rows, more may stand beside the brackets
+    for pair in BRACKETS if all(bare) else ():  # in other rows, more may stand beside the brackets
         if all(left.strip()[-1:] + right.strip()[:1] == pair for left, right in zip(lefts, rights, strict=True)):
             yield Cut(pair[0], pair[1], nth=0 if all(re.fullmatch(_NUMBER, value) for value in values) else -1), 0.002
     if len(icons := {left.strip() for left in lefts}) == 1 and is_icon(icon := icons.pop()) and bare[1]:

@@ -13,7 +13,7 @@ from dipre_spider.extraction.shapes import LABEL_FIRST
 from dipre_spider.extraction.visible import seen_text
 
 _ALL_IN_BRACKETS = re.compile(r"[(（][^()（）]*[)）]")
-_SENTENCE_GOES_ON = re.compile(r"[^\W\d] [a-z]+ $|[(\[]$|[,，、] ?$")
+_SENTENCE_GOES_ON = re.compile(r"[^\W\d] [a-z]+ $|[(\[]$|(?:[,，、=+&]|->) ?$")
 _PART_TAGS = frozenset({"span", "em", "i", "small", "a", "label", "div", "font", "sup"})
 BARE_TAGS = "a", "span", "i", "em"  # without a class, these may wrap any part of a value
 ARROWS = ">", "»", "›", "→"  # end a link that leads on, and names nothing

@@ -30,6 +30,7 @@ from dipre_spider.extraction.whereabouts import scope_clues, spells_a_value
 
 MAX_RECORDS = 150  # how many records a field's readers are tried on
 _MAX_TWINS = 30  # records with one anchor value, among which an example is sought
+_LABELLED = 0.7  # the least worth of a value that follows its label
 _PLENTY = 25  # of `Layout.rows`
 
 
@@ -265,7 +266,9 @@ class Workbench:
 
     def _judge(self, layout: Layout, slot: Slot, columns: Sequence[Column]) -> _Verdict:
         row = tuple(hits[0].value if hits else "" for hits in read_record(slot, columns, layout.anchor))
-        each = [worth(row[f], self.shapes[f]) for f in layout.choices if row[f]]
+        # After its own label, a value may be of any kind: examples that are all figures must not rule out words.
+        floors = {f: _LABELLED * c.column.readers[0].cut.labelled for f, c in layout.choices.items() if row[f]}
+        each = [max(worth(row[f], self.shapes[f]), floor) for f, floor in floors.items()]
         if len(each) == len(layout.choices):
             return _Verdict(row, sum(each) / len(each) / 2 + min(each) / 2 - 0.5, 0.6 * (min(each) < ALIKE))
         if not slot.is_boxed(columns):  # two anchors in one box may have cut a record in two

@@ -23,6 +23,7 @@ from dipre_spider.extraction.clues import (
     setting_of,
 )
 from dipre_spider.extraction.cuts import Cut
+from dipre_spider.extraction.folding import LABEL_ENDS
 from dipre_spider.extraction.grids import cell_below
 from dipre_spider.extraction.hits import Hit, find_pieces, overlaps
 from dipre_spider.extraction.labels import as_label, has_true_label
@@ -348,8 +349,8 @@ def propose(
                     )
                     guess = side == "above" and not is_shared
                     words, own = called[cut], names if cut.labelled else hints
-                    proposal = Proposal(
-                        placed, total, source, labelled or cut.labelled, marked, settings, words, own, guess, copies
-                    )
+                    # Past a bare colon, the value has a label of its own, for which the reader does not ask.
+                    said = cut.labelled or (labelled and cut.prefix.strip() not in LABEL_ENDS)
+                    proposal = Proposal(placed, total, source, said, marked, settings, words, own, guess, copies)
                     proposals.append(proposal)
     return sorted(proposals, key=lambda proposal: proposal.doubt)

@@ -9,7 +9,7 @@ from dipre_spider.extraction.hits import Hit, Slot, overlaps, with_further
 from dipre_spider.extraction.labels import wording
 from dipre_spider.extraction.page import ancestors
 from dipre_spider.extraction.patterns import Column, Reader
-from dipre_spider.extraction.shapes import ALIKE, is_cut_short
+from dipre_spider.extraction.shapes import ALIKE, LABEL_FIRST, is_cut_short
 from dipre_spider.extraction.trimming import cleaned
 
 Record = list[list[Hit]]  # each field's values
@@ -47,6 +47,8 @@ def _first_reading(slot: Slot, column: Column) -> tuple[list[Hit], Reader | None
         value = hits[0].value
         if column.strangers and reader.counts and wording(value) in column.strangers:
             continue
+        if rank and column.shape.numeric and not column.shape.has_colons and LABEL_FIRST.match(value.lstrip("-– ")):
+            continue  # the next field, label and all
         least = 0.8 if rank and column.shape.numeric and not reader.by_label else ALIKE
         if column.shape.likeness(value) >= least and not is_cut_short(value):
             return hits, reader

@@ -5,13 +5,14 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from dipre_spider.extraction.dates import ANY_DATE
 from dipre_spider.extraction.folding import CJK
 from dipre_spider.extraction.phones import is_phone
 
 ALIKE = 0.55  # a likeness from here up raises no doubt
-_KIN = 0.85  # the likeness of a date, a phone number or a street in a new spelling
+_KIN = 0.85  # the likeness of a value of the column's family in a new spelling
 LABEL_FIRST = re.compile(r"[^\W\d]{2,12}(?:: |：)")
 
 _TOKENS = re.compile(rf"(\d+)|([{CJK}]+)|([^\W\d_{CJK}]+)|(\s+)|(.)")
@@ -22,12 +23,8 @@ _EMAIL = re.compile(r"[^\s@]{1,64}@[^\s@]{1,250}\.[A-Za-z]{2,24}")
 _CHECKED = re.compile(r"[\d-]{7,}[Xx]")  # a check digit of ten
 LABELLED = re.compile(r"[^\W\d]{2,15}(?: [^\W\d]{1,15}){0,2} ?[:：]")
 _DATED = re.compile(rf"{ANY_DATE}\W*", re.I)
-# What may stand in a column of each family, though its form is new.
-_SPELLINGS: dict[str, Callable[[str], object]] = {
-    "phone": is_phone,
-    "date": re.compile(rf"{_DATED.pattern}|(?:1[5-9]|20)\d\d年?", re.I).fullmatch,
-    "street": re.compile(r"(?:One|Two|Three|Four|Five) [A-Z]|P\.? ?O\.? Box \d").match,
-}
+_SPELLED_STREET = re.compile(r"(?:One|Two|Three|Four|Five) [A-Z]|P\.? ?O\.? Box \d")
+VERSION = r"(?<![\d.,])\d+(?:[.,]\d+)+(?:[-~+]?(?:rc|alpha|beta|pre|dev|[ab])\.?\d*\b)?"
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _NUMBERED = re.compile(r"9 .*A")
 _KINSHIP = {
@@ -71,16 +68,6 @@ def traits(value: str) -> tuple[str, str]:
     return kind, "".join(symbols[:12])
 
 
-@lru_cache(maxsize=1 << 12)
-def _family(value: str) -> str:
-    """What the value is, however it is spelled."""
-    if is_phone(value):
-        return "phone"
-    if _DATED.fullmatch(value):
-        return "date"
-    return "street" if is_street(value) else ""
-
-
 def _size(value: str) -> int:
     """A Chinese character says about as much as three letters, and takes three bytes."""
     return len(value.encode(errors="ignore"))
@@ -88,7 +75,30 @@ def _size(value: str) -> int:
 
 def is_street(value: str) -> bool:
     """Whether it is a number and a name."""
-    return bool(_NUMBERED.match(traits(value)[1]) or _SPELLINGS["street"](value))
+    return bool(_NUMBERED.match(traits(value)[1]) or _SPELLED_STREET.match(value))
+
+
+def is_version(value: str) -> bool:
+    return value.count(".") > 1 and re.fullmatch(VERSION, value, re.I) is not None
+
+
+class _Family(NamedTuple):
+    has: Callable[[str], object]
+    admits: Callable[[str], object]  # what may stand in its column, though the form is new
+
+
+_FAMILIES = {
+    "phone": _Family(is_phone, is_phone),
+    "date": _Family(_DATED.fullmatch, re.compile(rf"{_DATED.pattern}|(?:1[5-9]|20)\d\d年?", re.I).fullmatch),
+    "street": _Family(is_street, _SPELLED_STREET.match),
+    "version": _Family(is_version, is_version),
+}
+
+
+@lru_cache(maxsize=1 << 12)
+def _family(value: str) -> str:
+    """What the value is, however it is spelled."""
+    return next((name for name, family in _FAMILIES.items() if family.has(value)), "")
 
 
 def is_cut_short(value: str) -> bool:
@@ -105,7 +115,7 @@ class Shape:
     """The kinds, forms and lengths that a column has shown.
 
     `regularity` is the share of values whose form was seen before: near 1 for phone numbers.
-    `family` is "phone", "date" or "street", if most values are one.
+    `family` is what most values are, such as "phone" or "date".
     """
 
     kinds: tuple[str, ...]
@@ -156,7 +166,7 @@ class Shape:
         """From 0 to 1: how much `value` looks like one more value of the column."""
         kind, form = traits(value)
         if self.family and form not in self.forms:
-            if _SPELLINGS[self.family](value):
+            if _FAMILIES[self.family].admits(value):
                 return _KIN
             if self.family == "phone" and sum(map(str.isdigit, value)) < 7:  # a part of one, at most
                 return 0.2

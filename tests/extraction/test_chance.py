@@ -167,3 +167,27 @@ def test_records_may_open_with_several_linked_names():
     html = each("<li>{0}. <cite>{1}</cite>. <i>Shelf {n}</i>", zip(links, TITLES, strict=False))
     rows = [(name, TITLES[n], f"Shelf {n}") for n, names in enumerate(authors) for name in names]
     assert extract(f"<ol>{html}</ol>", rows[:3], ("author", "title", "place")) == set(rows)
+
+
+def test_seeds_whose_values_are_all_figures_do_not_leave_out_those_that_are_words():
+    others = ["$spool", "30", "none of them", "yes", "12", "postmaster", "$home", "7", "empty"]
+    rows = list(zip(TITLES, ["550", "300", "6", *others], strict=False))
+    html = each("<dt><b><a name=p{n}>{0}</a> (default: {1})</b><dd>See <b><a name=x>Part {n}</a></b>", rows)
+    html = html.replace("$spool", "$<a>spool</a>").replace("$home", "$<a>home</a>")
+    assert extract(f"<dl>{html}</dl>", rows[:3], ("name", "usual")) == set(rows)
+
+
+def test_a_value_in_brackets_may_hold_brackets():
+    rows = [(title, f"ask {name}{' (or his agent) first' * (n == 7)}") for n, (title, name) in enumerate(PEOPLE)]
+    assert extract(f"<ul>{each('<li><code>{0}</code> ({1})', rows)}</ul>", rows[:3], ("title", "hint")) == set(rows)
+
+
+def test_an_element_after_an_operator_is_part_of_the_value():
+    rows = [(f"{title}(X) -> {'float()' if n > 8 else name}", str(n + 17)) for n, (title, name) in enumerate(PEOPLE)]
+    html = each("<li><span class=call>{0}</span> <i>{1}</i>", rows).replace("float()", "<a class=type>float()</a>")
+    assert extract(f"<ul>{html}</ul>", rows[:3], ("call", "since")) == set(rows)
+
+
+def test_a_version_keeps_its_stage():
+    rows = [(title, f"{n}.{n + 3}.1{'-rc1' * (n == 8)}") for n, title in enumerate(TITLES[:10])]
+    assert read(lambda n, title, version: f"<h1>{title} {version}</h1><b>{title}</b>", rows, "version") == set(rows)

@@ -195,3 +195,28 @@ def test_a_number_in_a_code_is_no_year():
     notes = [(title, f"{year or 'TR-1365'} {NAMES[n]}") for n, (title, year) in enumerate(rows)]
     html = each("<li><cite>{0}</cite> <span>{2} {1}</span>", [(*note, NAMES[-n]) for n, note in enumerate(notes)])
     assert filled(extract(f"<ol>{html}</ol>", rows[:3], ("title", "when"))) == filled(rows)
+
+
+def test_the_first_line_under_a_heading_does_not_fill_a_gap_from_under_its_own_label():
+    rows = [(title, ("MIT", "Apache", "Artistic")[n % 3] * (n != 11)) for n, title in enumerate(TITLES[:12])]
+
+    def page(n, title, terms):
+        lines = (
+            f"<p><strong>License:</strong> {terms}</p>" * bool(terms) + f"<p><strong>Author:</strong> {NAMES[n]}</p>"
+        )
+        return (
+            f"<h1>{title}</h1><div><div class=side><h3>Meta</h3>{lines}<p><strong>Needs:</strong> {n}</p></div></div>"
+        )
+
+    pages = pages_of(page, rows)
+    early = dict(list(pages.items())[:11])
+    assert filled(extract(early, rows[:3], ("title", "terms"), later=pages)) == filled(rows)
+
+
+def test_the_next_field_and_its_label_are_no_figure():
+    rows = [(title, f"{n + 100}元" * (n != 8)) for n, title in enumerate(TITLES[:12])]
+
+    def page(n, title, cost):
+        return f"<h1>{title}</h1><div><span>人均：{cost or '-'}</span><span>口味：{n}.4</span></div>"
+
+    assert {row for row in read(page, rows, "cost") if row[1].strip("-")} == filled(rows)
