@@ -258,8 +258,9 @@ def _is_amid_words(node: LexborNode) -> bool:
     if node.text().rstrip().endswith(LABEL_ENDS):
         return False
     before, after = ((other.text_content or "") if other is not None else "" for other in (node.prev, node.next))
-    if before.count("(") > before.count(")") and not (before.endswith("(") and after.startswith(")")):
-        return True  # its bracket is still open
+    is_open = before.count("(") > before.count(")") and ")" not in node.text()
+    if is_open and not (before.endswith("(") and after.startswith(")")):
+        return True  # it stands among other words in brackets
     goes_on = any(map(str.isalpha, after)) or after.strip() == "." or _UNFINISHED.search(before[-10:])
     begun = any(map(str.isalpha, before)) or re.match(r"\s+[a-z]{2}", after)
     return bool(begun and goes_on) and not after.lstrip().startswith((":", "："))

@@ -18,6 +18,7 @@ from dipre_spider.extraction.trials import Trial, identity, trial_of, worth
 from dipre_spider.extraction.verifying import Known, verified
 
 _MAX_TRIALS = 60
+_LAST_WORD = re.compile(r"[^\W\d]+$")
 _WORD = re.compile(r"[^\W\d]{3,}")
 
 
@@ -47,6 +48,7 @@ def ranked_trials(
         _trust_labels(trials, shape)
     _prefer_familiar(trials, known)
     _discount_miscounts(trials, known)
+    _discount_other_units(trials, known)
     _prefer_attested(trials)
     _reward_agreement(trials)
     _discount_respelling(trials, known)
@@ -124,6 +126,20 @@ def _discount_miscounts(trials: list[Trial], known: Known) -> None:
         if trial.reader.cut.nth not in {0, -1, None}:
             others = strangers(examples, [hit for hit in trial.hits if hit])
             trial.score -= sum(wording(value) in others for value in trial.values) / len(trial.values)
+
+
+def _discount_other_units(trials: list[Trial], known: Known) -> None:
+    """Where the examples have "2nd District" beside "3rd term", a term is no district, though it has that form."""
+    own = {_last_word(value) for _, value in known.values()}
+    for trial in (trial for trial in trials if trial.reader.cut.form and "" not in own):
+        every = replace(trial.reader, cut=Cut(form=trial.reader.cut.form, nth=None))
+        beside = {_last_word(hit.value) for slots, _ in known.values() for s in slots for hit in s.candidates(every)}
+        others = beside - own - {""}
+        trial.score -= sum(_last_word(value) in others for value in trial.values) / len(trial.values)
+
+
+def _last_word(value: str) -> str:
+    return as_label(found[0]) if (found := _LAST_WORD.search(value[-30:])) else ""
 
 
 def _prefer_attested(trials: list[Trial]) -> None:

@@ -24,6 +24,7 @@ _CHECKED = re.compile(r"[\d-]{7,}[Xx]")  # a check digit of ten
 LABELLED = re.compile(r"[^\W\d]{2,15}(?: [^\W\d]{1,15}){0,2} ?[:：]")
 _DATED = re.compile(rf"{ANY_DATE}\W*", re.I)
 _SPELLED_STREET = re.compile(r"(?:One|Two|Three|Four|Five) [A-Z]|P\.? ?O\.? Box \d")
+_TOWN = re.compile(r"[^\d,]{2,30}, [A-Z]{2} \d{5}(?:-\d{4})?")
 VERSION = r"(?<![\d.,])\d+(?:[.,]\d+)+(?:[-~+]?(?:rc|alpha|beta|pre|dev|[ab])\.?\d*\b)?"
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _NUMBERED = re.compile(r"9 .*A")
@@ -91,7 +92,7 @@ _FAMILIES = {
     "phone": _Family(is_phone, is_phone),
     "date": _Family(_DATED.fullmatch, re.compile(rf"{_DATED.pattern}|(?:1[5-9]|20)\d\d年?", re.I).fullmatch),
     "street": _Family(is_street, _SPELLED_STREET.match),
-    "version": _Family(is_version, is_version),
+    "version": _Family(is_version, re.compile(VERSION, re.I).fullmatch),
 }
 
 
@@ -169,6 +170,8 @@ class Shape:
             if _FAMILIES[self.family].admits(value):
                 return _KIN
             if self.family == "phone" and sum(map(str.isdigit, value)) < 7:  # a part of one, at most
+                return 0.2
+            if self.family == "street" and _TOWN.fullmatch(value):
                 return 0.2
         if kind in self.kinds or (self.numbered and _NUMBERED.match(form)):
             score = 1.0

@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 from dipre_spider.extraction.cuts import LIST_SEPARATOR, SPACED_MARK
 from dipre_spider.extraction.hits import Hit
 from dipre_spider.extraction.labels import text_after, wording
+from dipre_spider.extraction.page import LINE
 
 _BETWEEN_ITEMS = re.compile(rf"{LIST_SEPARATOR.pattern}|{SPACED_MARK.pattern}")
 
@@ -26,4 +27,8 @@ def _next_item(hit: Hit) -> str:
 
 
 def _item_before(hit: Hit) -> str:
+    """What would be last in its line, or the last line, without the value."""
+    piece = hit.piece
+    if not hit.start and piece.unit == LINE and 0 < piece.index == piece.count - 1:
+        return wording(piece.page.pieces(piece.element, LINE)[-2].text[:80])
     return next(filter(None, map(wording, reversed(SPACED_MARK.split(hit.before[-80:])[1:]))), "")

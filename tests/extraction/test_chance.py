@@ -191,3 +191,12 @@ def test_an_element_after_an_operator_is_part_of_the_value():
 def test_a_version_keeps_its_stage():
     rows = [(title, f"{n}.{n + 3}.1{'-rc1' * (n == 8)}") for n, title in enumerate(TITLES[:10])]
     assert read(lambda n, title, version: f"<h1>{title} {version}</h1><b>{title}</b>", rows, "version") == set(rows)
+
+
+def test_a_subtitle_stays_out_though_the_title_leaves_a_bracket_open():
+    rows = [(f"{title}{' (Boxed Set' * (n == 8)}", name) for n, (title, name) in enumerate(PEOPLE)]
+
+    def page(n, title, name):
+        return f"<h1>{title} <small>: Part {NAMES[-n]}{')' * (n == 8)}</small></h1><p class=by>{name}</p>"
+
+    assert read(page, rows) == set(rows)

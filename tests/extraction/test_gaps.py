@@ -220,3 +220,26 @@ def test_the_next_field_and_its_label_are_no_figure():
         return f"<h1>{title}</h1><div><span>人均：{cost or '-'}</span><span>口味：{n}.4</span></div>"
 
     assert {row for row in read(page, rows, "cost") if row[1].strip("-")} == filled(rows)
+
+
+def test_a_figure_with_another_word_after_it_does_not_stand_in_for_the_value():
+    rows = [(title, f"{n + 4}th District" if n < 3 else "Senior Senator") for n, title in enumerate(TITLES[:14])]
+    html = each(
+        "<a>{0}</a> {2} - {1}<br>Of Elmton - Elected 199{n}; 4th term<hr>", [(*r, NAMES[len(r[0]) % 9]) for r in rows]
+    )
+    assert extract(f"<h4>{html}</h4>", rows[:3], ("name", "office")) == set(rows)
+
+
+def test_a_button_on_the_line_above_does_not_fill_a_gap():
+    rows = [(title, "In Stock" * (n not in {5, 8})) for n, title in enumerate(TITLES[:12])]
+    html = each("<li><h3>{0}</h3><div class=buy><a>Add to&nbsp;Cart</a><br><b>{1}</b></div>", rows).replace(
+        "<b></b>", ""
+    )
+    assert filled(extract(f"<ul>{html}</ul>", rows[:3], ("title", "state"))) == filled(rows)
+
+
+def test_a_town_does_not_move_up_into_the_place_of_a_street():
+    rows = [(name, f"{n + 10} {TITLES[n].split()[0]} Road" * (n != 8)) for n, name in enumerate(NAMES[:12])]
+    items = [(name, f"{street}<br>" * bool(street), TITLES[n].split()[-1]) for n, (name, street) in enumerate(rows)]
+    html = each("<p><b>{0}</b><br>{1}{2}, NM 87134<br>Phone: 555-010{n}</p>", items)
+    assert filled(extract(html, rows[:3], ("name", "street"))) == filled(rows)
