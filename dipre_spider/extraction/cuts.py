@@ -11,6 +11,7 @@ from dipre_spider.extraction.phones import is_phone
 
 CLAUSE = "\x00"  # stands for any punctuation that ends a clause
 EITHER = "\x01"  # parts delimiters of which any will do
+FIGURE_IN_BRACKETS = " (\x02"  # as a delimiter: "(May 1990)", and not "(USA)"
 # A comma within a name or a street. "Sr." may also open a job's title.
 _ROOMS = r"(?:Suite|Ste\.?|Unit|Apt\.?) (?:\w?\d+|[A-Z])|\d+(?:st|nd|rd|th) Fl(?:oor)?|#\d+"
 _NO_APPENDAGE = rf"(?!, (?:Inc|Ltd|LL[CP]|[JS]r(?!\.? \w)|{_ROOMS})\b)"
@@ -165,6 +166,8 @@ def _literal(text: str) -> str:
     """A regex for constant text, in which numbers may vary and words are whole."""
     if text == CLAUSE:
         return _CLAUSE
+    if text == FIGURE_IN_BRACKETS:
+        return r" \((?=[^()]{0,40}\d)"
     if EITHER in text:
         return "|".join(map(_literal, text.split(EITHER)))
     if text == ".":  # not an initial's, nor a decimal point

@@ -9,6 +9,7 @@ from dipre_spider.extraction.cuts import (
     BRACKETS,
     CLAUSE,
     EITHER,
+    FIGURE_IN_BRACKETS,
     LIST_SEPARATOR,
     SPACED_MARK,
     TOKEN,
@@ -70,7 +71,7 @@ def _delimiters(contexts: Sequence[str], *, before: bool) -> list[str]:
         ends = [1, 1 + size, *(end for end in ends if end > 1 + size)]
     found = ["".join(shared[:end][::step]) for end in dict.fromkeys([*ends, len(shared)]) if end]
     if found and not before and found[0] in {"; ", ", "} and all(" (" in text for text in contexts):
-        found.insert(0, f"{found[0]}{EITHER} (")  # other values may lack the item that stands before the bracket
+        found.insert(0, found[0] + EITHER + _bracket(contexts))  # other values may lack the item before the bracket
     if not before and tokens and all(text.lstrip().startswith(_ROLES) for text in contexts if text.strip()):
         found.insert(0, EITHER.join(_ROLES))
     if tokens and not marks:
@@ -88,7 +89,13 @@ def _delimiters(contexts: Sequence[str], *, before: bool) -> list[str]:
 def _either(rights: Sequence[str]) -> str:
     """The two marks that end the values, as in "Ace; 2nd edition (1990)" and "Tor (1985)"."""
     marks = {found[0] if (found := _ENDING.match(right)) else "" for right in rights if right.strip()}
+    marks = {_bracket(rights) if mark == " (" else mark for mark in marks}
     return EITHER.join(sorted(marks)) if len(marks) == 2 and "" not in marks else ""
+
+
+def _bracket(rights: Sequence[str]) -> str:
+    dated = all(Cut(suffix=FIGURE_IN_BRACKETS).spans(f".{right}") for right in rights if " (" in right)
+    return FIGURE_IN_BRACKETS if dated else " ("
 
 
 def form_of(values: Sequence[str]) -> str:

@@ -13,6 +13,7 @@ from dipre_spider.extraction.labels import as_label, next_words, wording
 from dipre_spider.extraction.page import Unit
 from dipre_spider.extraction.patterns import Column, Reader
 from dipre_spider.extraction.relabelled import under_other_labels
+from dipre_spider.extraction.shapes import Shape
 from dipre_spider.extraction.strangers import strangers
 from dipre_spider.extraction.trials import identity
 from dipre_spider.extraction.unmarked import as_span, at_full_price, on_offer, with_spans, without_link
@@ -35,6 +36,7 @@ def finished(column: Column, name: str, examples: Sequence[Hit], slots: Sequence
     filled = [slot for slot, hits in zip(slots, readings[0], strict=True) if hits]
     more += [reader for reader in as_span(first) if not any(slot.read(reader, column.shape) for slot in filled)]
     more += [*without_link(first, examples), *at_full_price(first, name, examples), *on_offer(first, examples)]
+    more += _by_shape(first, column.shape, slots)
     if first.side == "page":
         lookups = [*_lookup(first, name, examples), *_any_heading(first)]
         lookups = [reader for reader in lookups if not _is_used_twice(reader, examples)]
@@ -76,6 +78,15 @@ def _without_lead_in(first: Reader, examples: Sequence[Hit]) -> list[Reader]:
     if not (labels and opens and first.cut.prefix):
         return []
     return [replace(first, clues=tuple(sorted({*first.clues, *labels})), cut=Cut())]
+
+
+def _by_shape(first: Reader, shape: Shape, slots: Sequence[Slot]) -> list[Reader]:
+    """Among like elements, words may stand before the figure. That is safe if no record has two figures there."""
+    if not (shape.numeric and first.by_name and first.cut.whole) or first.positional or first.by_shape:
+        return []
+    matched = [{hit.value for hit in slot.candidates(first)[:10]} for slot in slots]
+    lone = all(sum(shape.likeness(value) > 0.7 for value in values) < 2 for values in matched)
+    return [replace(first, by_shape=True)] if lone and any(len(values) > 1 for values in matched) else []
 
 
 def _lookup(first: Reader, field: str, examples: Sequence[Hit]) -> list[Reader]:

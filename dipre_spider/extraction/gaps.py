@@ -142,7 +142,8 @@ def fills_from_another_field(best: Trial, sure: Trial, slots: Sequence[Slot]) ->
     if _fills_under_other_labels(best, sure, slots):
         return True
     names = frozenset.intersection(*(all_clues(hit.piece) for hit in fills[:20]))
-    names = names.difference(*(all_clues(hit.piece) for _, hit in filled))
+    agreed = [hit for hit, value in zip(best.hits, sure.values, strict=True) if hit and hit.value == value][:20]
+    names = names.difference(*(all_clues(hit.piece) for hit in [*agreed, *(hit for _, hit in filled)]))
     own = tuple(sorted(clue for clue in names if clue.kind in {"name", "link"} and clue.level < 2))
     other = replace(best.reader, clues=own)
     return bool(own) and 3 * sum(bool(slot.candidates(other)) for slot, _ in filled) > len(filled)

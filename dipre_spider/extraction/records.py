@@ -64,7 +64,7 @@ def _trusted(reader: Reader, hit: Hit, column: Column) -> bool:
     if reader.cut.optional_suffix and hit.end == len(hit.piece.text) and not (reader.by_label or reader.cut.labelled):
         if column.shape.numeric and column.shape.is_misfit(hit.value):  # neither the figure nor its unit is there
             return False
-    if reader.counts and column.shape.family and column.shape.is_misfit(hit.value) and hit.piece.count > 1:
+    if reader.counts and column.shape.family == "street" and column.shape.is_misfit(hit.value) and hit.piece.count > 1:
         return False  # the next line has moved up
     in_cell = any(node.tag in CELLS for node in islice(ancestors(hit.piece.element), 2))
     least = 0.45 if column.shape.numeric else 0.3

@@ -25,6 +25,8 @@ LABELLED = re.compile(r"[^\W\d]{2,15}(?: [^\W\d]{1,15}){0,2} ?[:：]")
 _DATED = re.compile(rf"{ANY_DATE}\W*", re.I)
 _SPELLED_STREET = re.compile(r"(?:One|Two|Three|Four|Five) [A-Z]|P\.? ?O\.? Box \d")
 _TOWN = re.compile(r"[^\d,]{2,30}, [A-Z]{2} \d{5}(?:-\d{4})?")
+_AMOUNT = r"[$£€¥] ?\d[\d.,]*k?"
+_RANGE_OR_RATE = rf"{_AMOUNT}(?: ?(?:[-–]|to) ?{_AMOUNT}|(?: ?/ ?| per | an? )(?:hr|hour|day|yr|year)){{1,2}}"
 VERSION = r"(?<![\d.,])\d+(?:[.,]\d+)+(?:[-~+]?(?:rc|alpha|beta|pre|dev|[ab])\.?\d*\b)?"
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _NUMBERED = re.compile(r"9 .*A")
@@ -92,6 +94,9 @@ _FAMILIES = {
     "phone": _Family(is_phone, is_phone),
     "date": _Family(_DATED.fullmatch, re.compile(rf"{_DATED.pattern}|(?:1[5-9]|20)\d\d年?", re.I).fullmatch),
     "street": _Family(is_street, _SPELLED_STREET.match),
+    "money": _Family(
+        re.compile(f"{_AMOUNT}|{_RANGE_OR_RATE}", re.I).fullmatch, re.compile(_RANGE_OR_RATE, re.I).fullmatch
+    ),
     "version": _Family(is_version, re.compile(VERSION, re.I).fullmatch),
 }
 

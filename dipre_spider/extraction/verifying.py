@@ -55,7 +55,7 @@ def _best_supported(
                 support = len(results) - results.count(0)
                 best = max(best, support - len(known) // 8)
                 kept.append((support, varied, 1 in results))
-                if support == len(known):
+                if support == len(known) and not (shape.numeric and 1 in results):  # figures are rarely a list
                     break
     passed = [(proposal, later) for support, proposal, later in kept if support >= best]
     passed = [item for item in passed if not item[0].guessed] or passed

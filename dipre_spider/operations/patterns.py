@@ -8,7 +8,7 @@ from typing import Any
 from dipre_spider.errors import DipreError
 from dipre_spider.extraction.clues import NEAR, Clue
 from dipre_spider.extraction.confidence import THRESHOLD
-from dipre_spider.extraction.cuts import CLAUSE, EITHER
+from dipre_spider.extraction.cuts import CLAUSE, EITHER, FIGURE_IN_BRACKETS
 from dipre_spider.extraction.cutting import shared_start
 from dipre_spider.extraction.patterns import Pattern, Reader
 from dipre_spider.store import patterns
@@ -105,6 +105,8 @@ def _quoted(text: str) -> str:
     """A pattern keeps a 0 in its constant text where any number may stand."""
     if text == CLAUSE:
         return "punctuation"
+    if text == FIGURE_IN_BRACKETS:
+        return "a figure in brackets"
     if EITHER in text:
         return " or ".join(map(_quoted, text.split(EITHER)))
     return json.dumps(re.sub(r"(?<!\d)0+(?!\d)", "<number>", text), ensure_ascii=False)

@@ -200,3 +200,38 @@ def test_a_subtitle_stays_out_though_the_title_leaves_a_bracket_open():
         return f"<h1>{title} <small>: Part {NAMES[-n]}{')' * (n == 8)}</small></h1><p class=by>{name}</p>"
 
     assert read(page, rows) == set(rows)
+
+
+def test_a_name_keeps_its_own_brackets_before_those_of_a_date():
+    rows = [(title, f"{name} Press{' (USA)' * (n == 8)}") for n, (title, name) in enumerate(PEOPLE)]
+
+    def page(n, title, firm):
+        return f"<h1>{title}</h1><p><b>Publisher:</b> {firm}{'; Reprint' * (n % 2)} (May {n + 1}, 1990)</p>"
+
+    assert read(page, rows) == set(rows)
+
+
+@pytest.mark.parametrize("first_urgent", [1, 3])
+def test_pay_is_found_among_like_chips_as_an_amount_a_range_or_a_rate(first_urgent):
+    pays = [(f"${n + 40},000", f"${n + 40},000 - $99,000", f"${n + 20}/hr")[n % (2 + (n > 3))] for n in range(12)]
+    rows = list(zip(TITLES, pays, strict=False))
+    chips = [
+        (title, "<p class=chip>Urgently hiring</p>" * (n % 4 == first_urgent), pay)
+        for n, (title, pay) in enumerate(rows)
+    ]
+    html = each("<li><h3>{0}</h3><div>{1}<p class=chip>{2}</p><p class=chip>Full-time</p></div>", chips)
+    assert extract(f"<ul>{html}</ul>", rows[:3], ("title", "pay")) == set(rows)
+
+
+def test_a_header_row_is_dropped_under_a_caption_row():
+    rows = [(f"Shelf {NAMES[-n - 1]}", title, name) for n, (title, name) in enumerate(PEOPLE)]
+    head = "<tr><td colspan=3>Results of your search<tr><td><b>Where</b><td><b>What</b><td><b>Who</b>"
+    html = each("<tr><td>{0}<td>{1}<td>{2}", rows)
+    assert extract(f"<table>{head}{html}</table>", rows[:3], ("place", "title", "author")) == set(rows)
+
+
+def test_a_figure_in_its_own_element_may_lack_the_words_that_follow_the_seeds():
+    rows = [(title, f"${n + 20}/hr" if n > 6 else f"${n + 40},000") for n, title in enumerate(TITLES[:12])]
+    items = [(title, pay + " a year" * ("/" not in pay), NAMES[n]) for n, (title, pay) in enumerate(rows)]
+    html = each("<div><h2>{0}</h2><table><tr><td class=snip><nobr>{1}</nobr><br><i>Ask {2}</i></table></div>", items)
+    assert extract(html, rows[:3], ("title", "pay")) == set(rows)
