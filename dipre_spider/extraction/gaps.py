@@ -65,11 +65,12 @@ def _may_yield(best: Trial, other: Trial, shape: Shape, slots: Sequence[Slot]) -
         return True
     if best.explained:  # unless by a mere "price:", where records have a "List price:" and an "Our price:"
         end, label = best.reader.cut.prefix, other.reader.cut.prefix
-        return bool(end) and label != end and label.endswith(end) and _fills_under_other_labels(best, other, slots)
+        is_end = bool(end) and label != end and label.endswith(end) and bool(LABELLED.fullmatch(label.strip()))
+        return is_end and _fills_under_other_labels(best, other, slots)
     if other.reader.cut.labelled and best.reader.positional and not best.reader.cut.whole:
         return True
     if _are_odd(fills_of(best, other, shape), shape):
-        return fills_from_another_field(best, other, slots)
+        return (other.named and is_cut_around(best, other)) or fills_from_another_field(best, other, slots)
     return other.explained and _fills_under_other_labels(best, other, slots)
 
 
@@ -125,8 +126,9 @@ def _fills_and_filled(best: Trial, sure: Trial, slots: Sequence[Slot]) -> tuple[
 def _fills_under_other_labels(best: Trial, sure: Trial, slots: Sequence[Slot]) -> bool:
     fills, filled = _fills_and_filled(best, sure, slots)
     agreed = (hit for hit, value in zip(best.hits, sure.values, strict=True) if hit and value)
-    own = set(map(_label_in_text, [*agreed, *(hit for _, hit in filled)]))
-    labels = {label for label in map(_label_in_text, fills) if not any(each.endswith(label) for each in own)}
+    own = tuple(set(map(_label_in_text, [*agreed, *(hit for _, hit in filled)])) - {""})
+    labels = {label for label in map(_label_in_text, fills) if label and not label.endswith(own)}
+    labels = {label for label in labels if not any(each.endswith(label) for each in own)}
     if labels and sure.proposal.labelled and not any(hit.before.rstrip().endswith(LABEL_ENDS) for hit in fills):
         return True  # they are mentioned in passing
     readers = best.reader, replace(sure.reader, cut=best.reader.cut)

@@ -1,7 +1,7 @@
 """Readers for records in which a value lacks the examples' element: a name with no link, a price with no offer."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -21,7 +21,6 @@ from dipre_spider.extraction.visible import BLOCKS, raw_text
 _MONEY = re.compile(CURRENCY)
 _OFFER = re.compile("sale|special|offer|discounted|reduced|yourprice|ourprice|now|[现現特促]|折后|折後", re.I)
 _ASKS_FOR_OFFER = re.compile("sale|special|offer|discount|reduced|[特促折]", re.I)
-_NO_SHIPPING = r"(?! ?(?:shipping|delivery|postage|[运運][费費]))"
 _MAX_BOX = 200  # characters
 
 
@@ -68,9 +67,24 @@ def at_full_price(first: Reader, field: str, examples: Sequence[Hit]) -> list[Re
         return []
     if _ASKS_FOR_OFFER.search(field) or not all(map(_is_called_an_offer, examples)):
         return []
-    boxes = [box for hit in examples if (box := _price_box(hit, Cut(form=lone.form, nth=None))) is not None]
-    readers = _of_parents(first, examples, boxes, WHOLE, lone) if len(boxes) == len(examples) else []
-    return [reader for reader in readers if reader.by_name]
+    prices = Cut(form=lone.form, nth=None)
+    boxes = [box for hit in examples if (box := _price_box(hit, prices)) is not None]
+    if len(boxes) < len(examples):
+        return []
+    guards = {each for hit, box in zip(examples, boxes, strict=True) for each in _lower_prices(hit, box, prices)}
+    cut = replace(lone, form="".join(sorted(guards)) + lone.form)
+    return [reader for reader in _of_parents(first, examples, boxes, WHOLE, cut) if reader.by_name]
+
+
+def _lower_prices(hit: Hit, box: LexborNode, prices: Cut) -> Iterator[str]:
+    """Regexes that rule out the box's lesser amounts, such as "from $2" and "$4 shipping", by their words."""
+    text = _box_text(box)
+    for start, end in prices.spans(text):
+        if _amount(text[start:end]) < _amount(hit.value):
+            if word := re.search(r"[^\W\d]{2,20}:? ?$", text[:start]):
+                yield f"(?<!{re.escape(word[0])})"
+            elif word := re.match(r" ?[^\W\d]{2,20}", text[end:]):
+                yield rf"(?!\D{{0,4}}[\d.,]+{re.escape(word[0])})"
 
 
 def on_offer(first: Reader, examples: Sequence[Hit]) -> list[Reader]:
@@ -87,7 +101,7 @@ def _lone_price(examples: Sequence[Hit]) -> Cut | None:
     """The cut for a text's only price, if the examples are prices."""
     values = [hit.value for hit in examples]
     form = form_of(values) if values and all(map(_MONEY.search, values)) else ""
-    return Cut(form=form + _NO_SHIPPING, lone=True) if form else None
+    return Cut(form=form, lone=True) if form else None
 
 
 def _box_text(box: LexborNode) -> str:
@@ -101,13 +115,19 @@ def _is_called_an_offer(hit: Hit) -> bool:
 
 
 def _price_box(hit: Hit, prices: Cut) -> LexborNode | None:
-    """The nearest named element around the price that has another one too."""
+    """The nearest named element around the price that has a higher one too."""
     for node in islice(ancestors(hit.piece.element), 5):
         if len(text := _box_text(node)) > _MAX_BOX:
             break
-        if len(prices.spans(text)) > 1 and (node.attrs.get("class") or node.attrs.get("id")):
+        dearest = max((_amount(text[start:end]) for start, end in prices.spans(text)), default=0)
+        if dearest > _amount(hit.value) and (node.attrs.get("class") or node.attrs.get("id")):
             return node
     return None
+
+
+def _amount(price: str) -> int:
+    """Enough to compare prices that are written alike."""
+    return int(re.sub(r"[.,]\d\d?\b|\D", "", price)[:18] or 0)
 
 
 def _of_parents(

@@ -243,3 +243,25 @@ def test_a_town_does_not_move_up_into_the_place_of_a_street():
     items = [(name, f"{street}<br>" * bool(street), TITLES[n].split()[-1]) for n, (name, street) in enumerate(rows)]
     html = each("<p><b>{0}</b><br>{1}{2}, NM 87134<br>Phone: 555-010{n}</p>", items)
     assert filled(extract(html, rows[:3], ("name", "street"))) == filled(rows)
+
+
+def test_a_label_does_not_need_the_end_of_the_item_before_it():
+    rows = [(title, f"PS{n + 1100} .A{n}{n}") for n, title in enumerate(TITLES[:12])]
+    items = [(*row, f" Series no. {n}" * (n > 7), NAMES[n], TITLES[-n]) for n, row in enumerate(rows)]
+    html = each("<li><h3>{0}</h3><p>Note no: {n}; {3}, 19{n}0.{2} Call no: {1} {4}</p>", items)
+    assert extract(f"<ul>{html}</ul>", rows[:3], ("title", "shelf")) == set(rows)
+
+
+def test_a_figure_in_the_words_beside_a_missing_one_is_not_taken_for_it():
+    rows = [(title, f"8.{n}" * (n not in {5, 8})) for n, title in enumerate(TITLES[:12])]
+    stars = [(t, f"<span class=nums>{v}</span> <i>(99 votes)</i>" if v else "<i>(under 10 votes)</i>") for t, v in rows]
+    html = each("<li><h2>{0}</h2><div class=star>{1}</div>", stars)
+    assert filled(extract(f"<ul>{html}</ul>", rows[:3], ("title", "mark"))) == filled(rows)
+
+
+@pytest.mark.parametrize("old", ["", "List: <s>$99.00</s> "])
+def test_the_price_of_a_used_copy_is_no_full_price(old):
+    rows = [(title, price * (n != 8)) for n, (title, price) in enumerate(PRICES)]
+    offers = [(title, f"{old}Now: <span class=saleprice>{price}</span>" * bool(price)) for title, price in rows]
+    html = each("<li><h2>{0}</h2><p class=prices>{1} {n} Used from <span class=other>$1.9{n}</span></p>", offers)
+    assert filled(extract(f"<ul>{html}</ul>", rows[:3], ("title", "cost"))) == filled(rows)
