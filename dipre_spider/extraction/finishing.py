@@ -10,13 +10,14 @@ from dipre_spider.extraction.entries import values_under
 from dipre_spider.extraction.extras import BARE_TAGS, marked_parts, wrapper_kinds
 from dipre_spider.extraction.hits import Hit, Slot
 from dipre_spider.extraction.labels import as_label, next_words, wording
+from dipre_spider.extraction.offers import at_full_price, on_offer
 from dipre_spider.extraction.page import Unit
 from dipre_spider.extraction.patterns import Column, Reader
 from dipre_spider.extraction.relabelled import under_other_labels
 from dipre_spider.extraction.shapes import Shape
 from dipre_spider.extraction.strangers import strangers
 from dipre_spider.extraction.trials import identity
-from dipre_spider.extraction.unmarked import as_span, at_full_price, on_offer, with_spans, without_link
+from dipre_spider.extraction.unmarked import as_span, with_spans, without_link
 
 
 def finished(column: Column, name: str, examples: Sequence[Hit], slots: Sequence[Slot], *, is_anchor: bool) -> Column:

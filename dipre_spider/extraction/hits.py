@@ -90,7 +90,7 @@ def _cut(piece: Piece, reader: Reader) -> list[Hit]:
 
 def with_further(anchor: Hit, reader: Reader) -> list[Hit]:
     """An anchor, and the other values in its element or its list."""
-    more = further_links(anchor.piece) if reader.many else further_cores(anchor.piece)
+    more = further_cores(anchor.piece) or (further_links(anchor.piece) if reader.many else [])
     return [anchor, *(Hit(other, 0, len(other.text)) for other in more)]
 
 

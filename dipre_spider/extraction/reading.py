@@ -66,7 +66,7 @@ def read_page(page: Page, pattern: Pattern, *, with_links: bool = False) -> list
     for rank, ((slot, record), group) in enumerate(zip(found, groups, strict=True)):
         opens_list = not rows or rows[-1].group != group
         firsts = tuple(hits[0].value if hits else "" for hits in record)
-        under_caption = rank and not all(plain[rank - 1]) and (rank == 1 or groups[rank - 2] != group)
+        under_caption = rank > 0 and is_divider(plain[rank - 1], group) and (rank == 1 or groups[rank - 2] != group)
         if slot.anchor and (opens_list or under_caption) and is_header(record, plain[rank + 1 : rank + 2], pattern):
             headers.add(firsts)
         if firsts in headers or is_placeholder(firsts[pattern.lead]):

@@ -28,6 +28,7 @@ _TOWN = re.compile(r"[^\d,]{2,30}, [A-Z]{2} \d{5}(?:-\d{4})?")
 _AMOUNT = r"[$£€¥] ?\d[\d.,]*k?"
 _RANGE_OR_RATE = rf"{_AMOUNT}(?: ?(?:[-–]|to) ?{_AMOUNT}|(?: ?/ ?| per | an? )(?:hr|hour|day|yr|year)){{1,2}}"
 VERSION = r"(?<![\d.,])\d+(?:[.,]\d+)+(?:[-~+]?(?:rc|alpha|beta|pre|dev|[ab])\.?\d*\b)?"
+_GROUPED = re.compile(r"\d{1,3}(?:\.\d{3})+(?:,\d+)?")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _NUMBERED = re.compile(r"9 .*A")
 _KINSHIP = {
@@ -82,7 +83,8 @@ def is_street(value: str) -> bool:
 
 
 def is_version(value: str) -> bool:
-    return value.count(".") > 1 and re.fullmatch(VERSION, value, re.I) is not None
+    """Such as 1.2.3, but not 1.200.300."""
+    return value.count(".") > 1 and bool(re.fullmatch(VERSION, value, re.I)) and not _GROUPED.fullmatch(value)
 
 
 class _Family(NamedTuple):

@@ -1,27 +1,19 @@
-"""Readers for records in which a value lacks the examples' element: a name with no link, a price with no offer."""
+"""Readers for records in which a value lacks the examples' element, as a name with no link does."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
-from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
 from dipre_spider.extraction.clues import Clue, place_clues
 from dipre_spider.extraction.cuts import LIST_SEPARATOR, Cut
-from dipre_spider.extraction.cutting import form_of, propose_cuts
+from dipre_spider.extraction.cutting import propose_cuts
 from dipre_spider.extraction.grids import element_beside
 from dipre_spider.extraction.hits import Hit, matches
-from dipre_spider.extraction.labels import label_before
-from dipre_spider.extraction.page import LINE, WHOLE, Page, Unit, ancestors
+from dipre_spider.extraction.page import WHOLE, Page, Unit
 from dipre_spider.extraction.patterns import ANY_LINK, Reader
-from dipre_spider.extraction.units import CURRENCY
-from dipre_spider.extraction.visible import BLOCKS, raw_text
-
-_MONEY = re.compile(CURRENCY)
-_OFFER = re.compile("sale|special|offer|discounted|reduced|yourprice|ourprice|now|[现現特促]|折后|折後", re.I)
-_ASKS_FOR_OFFER = re.compile("sale|special|offer|discount|reduced|[特促折]", re.I)
-_MAX_BOX = 200  # characters
+from dipre_spider.extraction.visible import BLOCKS
 
 
 def as_span(first: Reader) -> list[Reader]:
@@ -58,79 +50,10 @@ def without_link(first: Reader, examples: Sequence[Hit]) -> list[Reader]:
         return []
     beside = (element_beside(link, forward=forward) for link in links for forward in (True, False))
     stops = {"a", *(node.tag or "" for node in beside if node)} - BLOCKS
-    return _of_parents(first, examples, [link.parent or link for link in links], Unit("run", tuple(sorted(stops))), cut)
+    return of_parents(first, examples, [link.parent or link for link in links], Unit("run", tuple(sorted(stops))), cut)
 
 
-def at_full_price(first: Reader, field: str, examples: Sequence[Hit]) -> list[Reader]:
-    """Where all the examples are on offer, a record that is not has one price in the box that holds their two."""
-    if not (first.is_within and (lone := _lone_price(examples))):
-        return []
-    if _ASKS_FOR_OFFER.search(field) or not all(map(_is_called_an_offer, examples)):
-        return []
-    prices = Cut(form=lone.form, nth=None)
-    boxes = [box for hit in examples if (box := _price_box(hit, prices)) is not None]
-    if len(boxes) < len(examples):
-        return []
-    guards = {each for hit, box in zip(examples, boxes, strict=True) for each in _lower_prices(hit, box, prices)}
-    cut = replace(lone, form="".join(sorted(guards)) + lone.form)
-    return [reader for reader in _of_parents(first, examples, boxes, WHOLE, cut) if reader.by_name]
-
-
-def _lower_prices(hit: Hit, box: LexborNode, prices: Cut) -> Iterator[str]:
-    """Regexes that rule out the box's lesser amounts, such as "from $2" and "$4 shipping", by their words."""
-    text = _box_text(box)
-    for start, end in prices.spans(text):
-        if _amount(text[start:end]) < _amount(hit.value):
-            if word := re.search(r"[^\W\d]{2,20}:? ?$", text[:start]):
-                yield f"(?<!{re.escape(word[0])})"
-            elif word := re.match(r" ?[^\W\d]{2,20}", text[end:]):
-                yield rf"(?!\D{{0,4}}[\d.,]+{re.escape(word[0])})"
-
-
-def on_offer(first: Reader, examples: Sequence[Hit]) -> list[Reader]:
-    """Where each example is the only price in its box, a record on offer has that one struck out, and a new one."""
-    if not (first.is_within and (lone := _lone_price(examples))):
-        return []
-    parents = filter(None, (hit.piece.element.parent for hit in examples))
-    boxes = [box for box in parents if len(text := _box_text(box)) <= _MAX_BOX and lone.spans(text)]
-    readers = _of_parents(first, examples, boxes, LINE, lone) if len(boxes) == len(examples) else []
-    return [replace(reader, clues=(*reader.clues, Clue("reduced", "yes"))) for reader in readers if reader.by_name]
-
-
-def _lone_price(examples: Sequence[Hit]) -> Cut | None:
-    """The cut for a text's only price, if the examples are prices."""
-    values = [hit.value for hit in examples]
-    form = form_of(values) if values and all(map(_MONEY.search, values)) else ""
-    return Cut(form=form, lone=True) if form else None
-
-
-def _box_text(box: LexborNode) -> str:
-    return " ".join(raw_text(box).split())
-
-
-def _is_called_an_offer(hit: Hit) -> bool:
-    names = [hit.piece.element.attrs.get(name) or "" for name in ("class", "id")]
-    label = hit.before[-20:].replace(" ", "") or label_before(hit.piece, 0)
-    return _OFFER.search(" ".join([*names, label])) is not None
-
-
-def _price_box(hit: Hit, prices: Cut) -> LexborNode | None:
-    """The nearest named element around the price that has a higher one too."""
-    for node in islice(ancestors(hit.piece.element), 5):
-        if len(text := _box_text(node)) > _MAX_BOX:
-            break
-        dearest = max((_amount(text[start:end]) for start, end in prices.spans(text)), default=0)
-        if dearest > _amount(hit.value) and (node.attrs.get("class") or node.attrs.get("id")):
-            return node
-    return None
-
-
-def _amount(price: str) -> int:
-    """Enough to compare prices that are written alike."""
-    return int(re.sub(r"[.,]\d\d?\b|\D", "", price)[:18] or 0)
-
-
-def _of_parents(
+def of_parents(
     first: Reader, examples: Sequence[Hit], parents: Sequence[LexborNode], unit: Unit, cut: Cut
 ) -> list[Reader]:
     """A reader for these elements around the examples, if they are of one kind."""

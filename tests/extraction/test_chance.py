@@ -235,3 +235,9 @@ def test_a_figure_in_its_own_element_may_lack_the_words_that_follow_the_seeds():
     items = [(title, pay + " a year" * ("/" not in pay), NAMES[n]) for n, (title, pay) in enumerate(rows)]
     html = each("<div><h2>{0}</h2><table><tr><td class=snip><nobr>{1}</nobr><br><i>Ask {2}</i></table></div>", items)
     assert extract(html, rows[:3], ("title", "pay")) == set(rows)
+
+
+def test_millions_with_points_are_no_versions():
+    rows = [(title, f"{n + 1}.200.30{n}" if n < 8 else str(900 + n)) for n, title in enumerate(TITLES[:10])]
+    html = each("<li><h3>{0}</h3><p>{2} {1} {2}</p>", [(*row, NAMES[n]) for n, row in enumerate(rows)])
+    assert extract(f"<ul>{html}</ul>", rows[:3], ("town", "people")) == set(rows)
