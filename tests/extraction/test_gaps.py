@@ -262,6 +262,9 @@ def test_a_figure_in_the_words_beside_a_missing_one_is_not_taken_for_it():
 @pytest.mark.parametrize("old", ["", "List: <s>$99.00</s> "])
 def test_the_price_of_a_used_copy_is_no_full_price(old):
     rows = [(title, price * (n != 8)) for n, (title, price) in enumerate(PRICES)]
-    offers = [(title, f"{old}Now: <span class=saleprice>{price}</span>" * bool(price)) for title, price in rows]
-    html = each("<li><h2>{0}</h2><p class=prices>{1} {n} Used from <span class=other>$1.9{n}</span></p>", offers)
-    assert filled(extract(f"<ul>{html}</ul>", rows[:3], ("title", "cost"))) == filled(rows)
+
+    def page(n, title, price):
+        offer = f"{old}Now: <span class=saleprice>{price}</span>" * bool(price)
+        return f"<h1>{title}</h1><p class=prices>{offer} {n} Used from <span class=other>$1.95</span></p>"
+
+    assert filled(read(page, rows, "cost")) == filled(rows)
