@@ -268,3 +268,13 @@ def test_the_price_of_a_used_copy_is_no_full_price(old):
         return f"<h1>{title}</h1><p class=prices>{offer} {n} Used from <span class=other>$1.95</span></p>"
 
     assert filled(read(page, rows, "cost")) == filled(rows)
+
+
+def test_a_label_with_a_hyphen_is_told_from_one_that_ends_alike():
+    rows = [(title, str(300 + n) * (n != 8)) for n, title in enumerate(TITLES[:12])]
+
+    def page(n, title, count):
+        items = f"<li>Total students: {n + 700}" + f"<li>Full-time students: {count}" * bool(count)
+        return f"<h1>{title}</h1><ul class=size>{items}</ul><h3>More</h3>"
+
+    assert filled(read(page, rows, "count")) == filled(rows)
