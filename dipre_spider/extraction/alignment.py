@@ -264,6 +264,8 @@ def _varied(options: Sequence[Alignment]) -> list[Alignment]:
 
 
 def _share_a_name(first: Hit, second: Hit) -> bool:
+    if is_first_heading(first.piece) and is_first_heading(second.piece):
+        return True  # its class may tell its level
     shared = all_clues(first.piece) & all_clues(second.piece)
     return any(c[::2] == ("name", 0) or (c.kind == "label" and has_true_label(first.piece)) for c in shared)
 

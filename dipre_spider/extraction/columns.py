@@ -52,7 +52,7 @@ def choose_column(
 
 def _hinted(trial: Trial) -> Reader:
     hints = () if trial.reader.skip else trial.proposal.hints
-    if hints and trial.led_in:  # it may move among its siblings
+    if hints and (trial.later or trial.led_in):  # it may move among its siblings
         hints = tuple(clue for clue in hints if clue.kind in {"name", "style"})
     return replace(trial.reader, hints=hints)
 

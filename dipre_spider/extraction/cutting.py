@@ -20,7 +20,7 @@ from dipre_spider.extraction.cuts import (
 from dipre_spider.extraction.dates import ANY_DATE
 from dipre_spider.extraction.folding import CJK, LABEL_ENDS, Span
 from dipre_spider.extraction.phones import EXTENSION, PHONE, is_phone
-from dipre_spider.extraction.shapes import VERSION, are_one_name, is_version
+from dipre_spider.extraction.shapes import LABELLED, VERSION, are_one_name, is_version
 
 _NEARBY = 400  # characters
 _PRIVATE_USE = 0xE000
@@ -155,7 +155,15 @@ def propose_cuts(
         if len(scored) == 1 and best == len(examples) and not cut.labelled:  # only punctuation stands around the values
             break
     kept = [(cut, doubt) for cut, (right, doubt) in scored.items() if right >= max(1, best - slack)]
+    labels = {cut.prefix for cut, _ in kept if LABELLED.fullmatch(cut.prefix.strip())}
+    kept = [item for item in kept if item[0].nth is not None or not _ends_others(item[0].prefix, labels, excerpts)]
     return sorted(kept, key=lambda item: item[1])
+
+
+def _ends_others(prefix: str, labels: Collection[str], examples: Sequence[tuple[str, Span]]) -> bool:
+    """Whether it is the "Id:" of "Own Id:", in a text that has an "Aux Id:" too."""
+    longer = (label for label in labels if prefix and label.endswith(prefix))
+    return any(text.count(prefix) > text.count(label) for label in longer for text, _ in examples)
 
 
 def _excerpt(text: str, span: Span) -> tuple[str, Span]:

@@ -154,7 +154,7 @@ def fills_from_another_field(best: Trial, sure: Trial, slots: Sequence[Slot]) ->
 def _label_in_text(hit: Hit) -> str:
     """The label just before the value, or else the one that opens its piece."""
     label = _UP_TO_FIGURE.sub("", hit.before[-60:]).strip()
-    if LABELLED.fullmatch(label.replace("-", "")):  # "Read by:" is not "Edited by:"
+    if LABELLED.fullmatch(label):  # "Read by:" is not "Edited by:"
         return label
     words = hit.before[-30:].split()
     if words and len(words[-1]) > 2 and words[-1].endswith(LABEL_ENDS):

@@ -10,8 +10,9 @@ from xxhash import xxh3_64_hexdigest
 from dipre_spider.extraction.clues import POSITION_KINDS, SELECTOR_KINDS, Clue, escape_name
 from dipre_spider.extraction.cuts import SPACED_MARK, Cut
 from dipre_spider.extraction.frozen import frozen
+from dipre_spider.extraction.grids import CELLS
 from dipre_spider.extraction.numerals import Mark, clarified
-from dipre_spider.extraction.page import Unit
+from dipre_spider.extraction.page import WHOLE, Unit
 from dipre_spider.extraction.preformatted import Form
 from dipre_spider.extraction.shapes import Shape
 from dipre_spider.extraction.templates import Template
@@ -92,7 +93,8 @@ class Reader:
         cut = self.cut
         delimited = bool(cut.prefix or SPACED_MARK.fullmatch(cut.suffix)) and not cut.labelled and not cut.form
         first_line = self.unit.kind == "line" and cut.whole and not self.by_name
-        return not self.by_label and (self.positional or delimited or first_line)
+        in_column = self.tag in CELLS and self.side != "page" and self.unit == WHOLE and cut.whole  # cells stay put
+        return not (self.by_label or in_column) and (self.positional or delimited or first_line)
 
 
 @dataclass(frozen=True)

@@ -15,14 +15,19 @@ Template = tuple[str, ...]
 SAME_TEMPLATE = Clue("template", "")
 
 _MARKS = re.compile(rb"""(\b(?:class|id)=["'][^"'<>]{2,60}["'])|>\s*([^<>\s][^<>\n]{1,38}[^<>\s])\s*<""")
+_NAMES = b"class=", b"id="
 _FEWEST, _MOST = 8, 64
 _ALIKE = 0.7  # the share of the marks that a page needs
 
 
 def template_of(pages: Iterable[Page]) -> Template:
     """A fair sample of the marks that all the pages have; none if they are too few to go by."""
-    marks = sorted(set.intersection(*map(_marks, pages)), key=digest)[:_MOST]
-    return tuple(sorted(mark.decode() for mark in marks)) if len(marks) >= _FEWEST else ()
+    each = list(map(_marks, pages))
+    shared = set.intersection(*each)
+    # Long texts on one subject share some words by chance.
+    is_prose = 4 * len(shared) < min(map(len, each)) and not any(mark.startswith(_NAMES) for mark in shared)
+    marks = sorted(shared, key=digest)[:_MOST]
+    return tuple(sorted(mark.decode() for mark in marks)) if len(marks) >= _FEWEST and not is_prose else ()
 
 
 def most_alike(homes: Collection[Page], pages: Sequence[Page], place: str) -> list[Page]:

@@ -50,8 +50,9 @@ def _best_supported(
                 if results.count(0) > len(known) - best:
                     break
             else:
-                if results.count(1) >= 3 and 2 not in results:  # never the first value: it follows another field
-                    continue
+                is_listed = varied.reader.tag == "li" and varied.reader.side != "page"
+                if results.count(1) >= 3 and 2 not in results and not is_listed:
+                    continue  # never the first value: it follows another field
                 support = len(results) - results.count(0)
                 best = max(best, support - len(known) // 8)
                 kept.append((support, varied, 1 in results))

@@ -47,7 +47,8 @@ def spells_a_value(clue: Clue, examples: Iterable[Sequence[str]]) -> bool:
     if clue.kind not in {"url", "url_word"}:
         return False
     word = wording(unquote(clue.value.rstrip("/").rpartition("/")[2]))
-    matches = str.__eq__ if clue.kind == "url" else str.startswith if clue.value.endswith("…") else str.endswith
+    at_edge = str.startswith if clue.value.endswith("…") else str.endswith
+    matches = str.__eq__ if clue.kind == "url" else str.__contains__ if len(word) > 4 else at_edge
     return any(all(matches(wording(value), word) for value in column) for column in zip(*examples, strict=True))
 
 

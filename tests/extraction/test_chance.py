@@ -4,7 +4,7 @@ import pytest
 
 from tests.extraction.test_gaps import PEOPLE, PRICES, read
 from tests.extraction.test_look_alikes import table_of
-from tests.extraction.test_other_fields import NAMES, TITLES
+from tests.extraction.test_other_fields import NAMES, TITLES, pages_of
 from tests.support.situations import each, extract
 
 
@@ -241,3 +241,45 @@ def test_millions_with_points_are_no_versions():
     rows = [(title, f"{n + 1}.200.30{n}" if n < 8 else str(900 + n)) for n, title in enumerate(TITLES[:10])]
     html = each("<li><h3>{0}</h3><p>{2} {1} {2}</p>", [(*row, NAMES[n]) for n, row in enumerate(rows)])
     assert extract(f"<ul>{html}</ul>", rows[:3], ("town", "people")) == set(rows)
+
+
+def test_a_cell_is_read_though_its_value_is_more_usual_in_the_next_column():
+    rows = [(title, "no" if n in {6, 9} else "yes") for n, title in enumerate(TITLES[:12])]
+    html = each("<tr><td>{0}<td>{1}<td>no<td>Part {n}", rows)
+    assert extract(f"<table>{html}</table>", rows[:3], ("option", "settable")) == set(rows)
+
+
+def test_seeds_need_not_be_the_first_items_under_their_headings():
+    groups = {NAMES[n]: TITLES[4 * n : 4 * n + 4] for n in range(5)}
+    lists = (f"<p><b>{name}</b></p><ul>{each('<li><a>{0}</a>', zip(titles))}</ul>" for name, titles in groups.items())
+    rows = [(name, title) for name, titles in groups.items() for title in titles]
+    assert extract("".join(lists), [rows[1], rows[7], rows[10]], ("topic", "text")) == set(rows)
+
+
+def test_the_seeds_pages_may_open_with_headings_of_three_levels():
+    levels = [("1", "chapter"), ("2.7", "section"), ("2.3.5", "subsection")] * 3
+    rows = [(number[:-1] + str(n + 1), TITLES[n]) for n, (number, _) in enumerate(levels)]
+
+    def page(n, number, title):
+        tag, kind = f"h{n % 3 + 2}", levels[n][1]
+        return f"<div class={kind} id=p{NAMES[n][:3]}><{tag} class={kind}>{number} {title}</{tag}><p>Text</div>"
+
+    assert extract(pages_of(page, rows), rows[:3], ("number", "title")) == set(rows)
+
+
+def test_long_texts_on_one_subject_are_no_template_and_their_names_no_scope():
+    rows = [(f"Guide to {'address' if n < 3 else 'other'} {TITLES[n]}", NAMES[n]) for n in range(24)]
+
+    def page(n, title, section):
+        terms = [*(f"term {n} {k}" for k in range(60)), *(f"shared {k}" for k in range(10) if n < 3)]
+        return f"<h1>{title}</h1><hr><h2>{section}</h2><p>{each('<b>{0}</b>', zip(terms))}"
+
+    pages = {f"/{row[0].split()[2]}_{row[1].split()[0]}.html": page(n, *row) for n, row in enumerate(rows)}
+    assert table_of(pages, rows[:3], ("title", "section")) == set(rows)
+
+
+def test_each_label_that_ends_like_the_seeds_does_not_start_a_record():
+    rows = [(NAMES[n // 2], f"OTP-{n + 1000}") for n in range(12)]
+    items = [f"<li><p>Own Id: {code}{f' Aux Id: GH-{n + 2000}' * (n % 3 != 1)}</p>" for n, (_, code) in enumerate(rows)]
+    html = "".join(f"<h3>{NAMES[n]}</h3><ul>{items[2 * n]}{items[2 * n + 1]}</ul>" for n in range(6))
+    assert extract(html, rows[:3], ("release", "ticket")) == set(rows)
