@@ -73,6 +73,7 @@ def _fallbacks(first: Trial, others: Sequence[Trial], shape: Shape, slots: Seque
         )
         beside = {"next"} if trial.reader.side == "page" else {"next", "label"}
         vouched &= trial.explained or not first.named or all(clue.kind not in beside for clue in trial.reader.clues)
+        vouched &= trial.explained or trial.proposal.copies != "field" or trial.reader.cut.suffix != " "  # a first word
         fills = fills_of(trial, first, shape)
         repeats = sum(_source(other.reader) == _source(trial.reader) for other in [first, *kept])
         if safe and vouched and near and repeats < 1 + bool(fills) and trial.agreement(first) >= 0.9:

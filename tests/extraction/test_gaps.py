@@ -278,3 +278,10 @@ def test_a_label_with_a_hyphen_is_told_from_one_that_ends_alike():
         return f"<h1>{title}</h1><ul class=size>{items}</ul><h3>More</h3>"
 
     assert filled(read(page, rows, "count")) == filled(rows)
+
+
+def test_the_first_word_of_another_field_fills_no_gap():
+    brands = [name.split()[0] if n != 8 else name for n, name in enumerate(NAMES[:12])]
+    rows = [(f"{brand} {TITLES[n]}", brand * (n != 8)) for n, brand in enumerate(brands)]
+    item = "<tr><td><a href=/item/{n}><img alt='{0}'></a><td><a href=/item/{n}>{0}</a><td><a href=/maker/{n}>{1}</a>"
+    assert filled(extract(f"<table>{each(item, rows)}</table>", rows[:3], ("title", "brand"))) == filled(rows)
