@@ -1,9 +1,11 @@
 """Building requests: timeouts that grow with each try, validators, credentials."""
 
+import asyncio
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from scrapy import Request
+from scrapy.core.engine import EngineState
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 from w3lib.http import basic_auth_header
@@ -43,7 +45,14 @@ class Requests:
             return {}  # a password goes in the clear only where the user has written http
         return {"Authorization": basic_auth_header(*account, encoding="utf-8")}
 
+    @property
+    def _is_too_late(self) -> bool:
+        """Scrapy refuses requests once it is closing, which the run learns only later. Their pages stay queued."""
+        return self.crawler.engine.state in {EngineState.SPIDER_CLOSING, EngineState.STOPPING, EngineState.STOPPED}
+
     def send(self, visit: Visit) -> None:
+        if self._is_too_late:
+            return
         page, headers = visit.page, self._headers(visit.page.url)
         if page.content_id is not None:
             validators = {"If-None-Match": page.etag, "If-Modified-Since": page.last_modified}
@@ -69,6 +78,8 @@ class Requests:
         if "for_owner" in meta and meta["for_owner"] != owner_of(site_of(url)):
             own, meta["dont_merge_cookies"] = {}, True  # one site's scripts must not read another as the user
         request = Request(url, method=method, body=body, headers={**own, **(headers or {})}, meta=meta)
+        if self._is_too_late:
+            raise asyncio.CancelledError
         return await self.crawler.engine.download_async(request)
 
     async def robots(self, visit: Visit) -> Robots:

@@ -1,3 +1,5 @@
+import asyncio
+import json
 import os
 import random
 import resource
@@ -117,3 +119,26 @@ def test_a_full_disk_ends_with_an_error(user, site):
     assert "Traceback" not in done.stderr
     user.crawl(relation="books")
     assert user.table() == set(BOOKS)
+
+
+class SlowToClose:
+    """A download handler, which Scrapy closes between its last request and the pipelines."""
+
+    lazy = False
+
+    async def download_request(self, request):
+        raise NotImplementedError
+
+    async def close(self):
+        await asyncio.sleep(1)
+
+
+def test_a_page_that_falls_due_while_the_crawl_stops_does_not_fail_it(user, serve):
+    books = make_books(200)
+    site = serve({**paged(books), "/robots.txt": "User-agent: *\nCrawl-delay: 0.3"})
+    handlers = json.dumps({"slow": f"{__name__}.SlowToClose"})
+    crawl = user.start_crawl(site, seeds=user.seeds(FIELDS, books[:3]), settings={"DOWNLOAD_HANDLERS": handlers})
+    wait_until(lambda: len(site.hits) > 2)
+    crawl.terminate()
+    said = crawl.communicate()[1]
+    assert (crawl.returncode, user.sql("SELECT reason FROM dipre_runs")) == (0, [("shutdown",)]), said
