@@ -7,6 +7,9 @@ from tests.extraction.test_look_alikes import table_of
 from tests.extraction.test_other_fields import NAMES, TITLES, pages_of
 from tests.support.situations import each, extract
 
+MAKERS = "Ace", "Tor", "Orbit", "Elm Tree Books", "Ash Press", "Baen", "Oak House", "Daw"
+FIRMS = list(zip(TITLES, MAKERS, strict=False))
+
 
 def test_seeds_from_odd_rows_alone_find_the_even_ones_in_a_wide_table():
     rows = [(title, NAMES[n], f"{NAMES[-n - 1]} Press", f"Shelf {n}") for n, title in enumerate(TITLES[:10])]
@@ -33,24 +36,18 @@ def test_a_first_cell_that_the_seeds_share_is_no_header_in_a_table_of_one_row():
 
 
 def test_labelled_names_of_one_word_do_not_cut_longer_ones():
-    makers = "Ace", "Tor", "Orbit", "Elm Tree Books", "Ash Press", "Baen", "Oak House", "Daw"
-    rows = list(zip(TITLES, makers, strict=False))
-
     def page(n, title, maker):
         return f"<a>Elm</a> <a>Ash</a> <a>Oak</a><h1>{title}</h1><p>Item: {n}<br>Firm: {maker}<br>Stock: yes</p>"
 
-    assert read(page, rows) == set(rows)
+    assert read(page, FIRMS) == set(FIRMS)
 
 
 def test_the_label_of_a_paragraph_does_not_name_a_word_in_it():
-    makers = "Ace", "Tor", "Orbit", "Elm Tree Books", "Ash Press", "Baen", "Oak House", "Daw"
-    rows = list(zip(TITLES, makers, strict=False))
-
     def page(n, title, maker):
         prose = f"The {maker.split()[0]} {TITLES[-n]} edition {'is sewn, and printed on thick paper; it ' * 4}lasts."
         return f"<h1>{title}</h1><div>{n}<br>Made: {maker}</div><h4>Description</h4><p>{prose}</p>"
 
-    assert read(page, rows) == set(rows)
+    assert read(page, FIRMS) == set(FIRMS)
 
 
 def test_hidden_copies_that_reword_a_title_do_not_outvote_the_one_that_is_shown():
